@@ -1,0 +1,22 @@
+"""Files to Tables, and back."""
+
+from bpnn.tables.frames import as_table
+from bpnn.tables.labels import as_labels, label_key
+from bpnn.tables.numbers import as_numbers
+from bpnn.tables.reading import read_pieces, read_table
+from bpnn.tables.table import Kind, Table, Unreadable
+from bpnn.tables.writing import write_pieces, write_table
+
+__all__ = [
+    "Kind",
+    "Table",
+    "Unreadable",
+    "as_labels",
+    "as_numbers",
+    "as_table",
+    "label_key",
+    "read_pieces",
+    "read_table",
+    "write_pieces",
+    "write_table",
+]

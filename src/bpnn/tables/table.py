@@ -1,0 +1,66 @@
+"""A table of typed columns that remembers where each cell came from."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bpnn.messages import Message
+
+Kind = Literal["number", "text", "date"]
+
+
+class Unreadable(NamedTuple):
+    """A cell that does not suit its column, and counts as a gap."""
+
+    row: int  # position in the frame
+    column: str
+    address: str
+    text: str
+
+
+@dataclass(eq=False)
+class Table:
+    """`frame` holds float64, categorical and datetime64 columns; `cells` the values as typed."""
+
+    frame: pd.DataFrame
+    cells: pd.DataFrame
+    row_numbers: np.ndarray  # each row's number in the file, from 1
+    letters: dict[str, str]  # each column's Excel letter in the file
+    notes: list[Message] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
+    unreadable: list[Unreadable] = field(default_factory=list)
+    path: Path | None = None
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    header_row: int | None = None
+    has_header: bool = True
+    # Variables lie in the file's rows: `row_numbers` and `letters` describe it turned upright.
+    transposed: bool = False
+
+    def kind(self, name: str) -> Kind:
+        dtype = self.frame[name].dtype
+        if isinstance(dtype, pd.CategoricalDtype):
+            return "text"
+        return "date" if dtype.kind == "M" else "number"
+
+    def address(self, row: int, name: str) -> str:
+        """Where the cell at a position in the frame is in the file, such as Sheet1!C14."""
+        across, down = self.letters[name], int(self.row_numbers[row])
+        if self.transposed:
+            across, down = letter(down - 1), _position(across) + 1
+        return f"{self.sheet}!{across}{down}" if self.sheet else f"{across}{down}"
+
+
+def letter(position: int) -> str:
+    """Excel's name for a column: 0 is A, 26 is AA."""
+    before, last = divmod(position, 26)
+    return (letter(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def _position(letters: str) -> int:
+    before = _position(letters[:-1]) + 1 if len(letters) > 1 else 0
+    return 26 * before + ord(letters[-1]) - ord("A")
