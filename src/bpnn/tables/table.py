@@ -49,18 +49,23 @@ class Table:
 
     def address(self, row: int, name: str) -> str:
         """Where the cell at a position in the frame is in the file, such as Sheet1!C14."""
-        across, down = self.letters[name], int(self.row_numbers[row])
-        if self.transposed:
-            across, down = letter(down - 1), _position(across) + 1
-        return f"{self.sheet}!{across}{down}" if self.sheet else f"{across}{down}"
+        column = position(self.letters[name])
+        return address(self.sheet, column, int(self.row_numbers[row]), self.transposed)
 
 
-def letter(position: int) -> str:
+def address(sheet: str | None, column: int, row: int, transposed: bool) -> str:
+    """From a column counted from 0 and a row counted from 1, both in the upright table."""
+    cell = f"{letter(row - 1)}{column + 1}" if transposed else f"{letter(column)}{row}"
+    return f"{sheet}!{cell}" if sheet else cell
+
+
+def letter(place: int) -> str:
     """Excel's name for a column: 0 is A, 26 is AA."""
-    before, last = divmod(position, 26)
+    before, last = divmod(place, 26)
     return (letter(before - 1) if before else "") + chr(ord("A") + last)
 
 
-def _position(letters: str) -> int:
-    before = _position(letters[:-1]) + 1 if len(letters) > 1 else 0
+def position(letters: str) -> int:
+    """The inverse of `letter`."""
+    before = position(letters[:-1]) + 1 if len(letters) > 1 else 0
     return 26 * before + ord(letters[-1]) - ord("A")

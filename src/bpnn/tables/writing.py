@@ -1,19 +1,180 @@
+"""Writing tables as CSV or xlsx that Excel opens correctly, and never runs as formulas."""
+
+import codecs
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
+from itertools import groupby
+from numbers import Real
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 import pandas as pd
-from bpnn.files import write_file
+
+from bpnn.errors import OutputError
+from bpnn.files import PathLike, write_file
+from bpnn.tables.labels import cell_text, distinct, spread
+
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+_CHUNK_CELLS = 200_000
+_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
+_HARMLESS = re.compile(r"\s*([-+][0-9.,]+([eE][-+]?[0-9]+)?%?|-+|\+)\s*")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
-def write_table(path, frames):
-    if Path(path).suffix == ".csv":
-        return write_pieces(path, [frames])
+def write_table(path: PathLike, frames: pd.DataFrame | Mapping[str, pd.DataFrame]) -> Path:
+    """Write a frame, or frames by sheet name, in the format of the suffix. Returns where to."""
+    sheets = {"Sheet1": frames} if isinstance(frames, pd.DataFrame) else frames
+    if Path(path).suffix.lower() == ".csv" and len(sheets) > 1:
+        raise OutputError(
+            "{file} cannot hold several sheets. End its name in .xlsx.", file=Path(path).name
+        )
+    if _is_csv(path):
+        return write_pieces(path, sheets.values())
+    for frame in sheets.values():
+        _check_fits(path, *frame.shape)
+    return write_file(path, lambda draft: _write_workbook(draft, sheets))
 
-    def write(draft):
-        with draft.open("wb") as f, pd.ExcelWriter(f, engine="xlsxwriter") as book:
-            for name, frame in (frames if isinstance(frames, dict) else {"Sheet1": frames}).items():
-                frame.to_excel(book, sheet_name=name, index=False)
+
+def write_pieces(path: PathLike, frames: Iterable[pd.DataFrame]) -> Path:
+    """Write frames with the same columns as one table. For CSV, one is held at a time."""
+    if not _is_csv(path):
+        held = []
+        for frame in frames:
+            held.append(frame)
+            _check_fits(path, sum(map(len, held)), frame.shape[1])
+        return write_table(path, pd.concat(held) if held else pd.DataFrame())
+
+    def write(draft: Path) -> None:
+        with draft.open("wb") as file:
+            file.write(codecs.BOM_UTF8)  # without it, Excel garbles Chinese
+            for count, frame in enumerate(frames):
+                if count == 0:
+                    file.write(b",".join(map(_csv_field, frame.columns)) + b"\r\n")
+                step = _CHUNK_CELLS // max(frame.shape[1], 1) + 1
+                for start in range(0, len(frame), step):
+                    file.write(_csv_lines(frame.iloc[start : start + step]))
 
     return write_file(path, write)
 
 
-def write_pieces(path, frames):
-    return write_file(path, pd.concat(frames).to_csv(index=False).encode("utf-8-sig"))
+def _is_csv(path: PathLike) -> bool:
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".csv", ".xlsx"):
+        raise OutputError(
+            "bpnn cannot write a table as {file}. End the name in .csv or .xlsx.",
+            file=Path(path).name,
+        )
+    return suffix == ".csv"
+
+
+def _csv_lines(frame: pd.DataFrame) -> bytes:
+    fields = []
+    columns = (column for _, column in frame.items())
+    for is_float, run in groupby(columns, key=lambda column: column.dtype == np.float64):
+        if is_float:
+            fields.append(_csv_numbers(np.column_stack(list(run))))
+        else:
+            fields += map(_csv_column, run)
+    # A row of one blank cell would otherwise be an empty line, which readers skip.
+    return b"".join([(b",".join(row) or b'""') + b"\r\n" for row in zip(*fields, strict=True)])
+
+
+def _csv_numbers(numbers: np.ndarray) -> list[bytes]:
+    """Each row's numbers with commas between. JSON has them so, many times faster than `repr`."""
+    import msgspec
+
+    text = msgspec.json.encode(numbers.tolist())
+    if not np.isfinite(numbers).all():
+        text = text.replace(b"null", b"")
+    if (numbers == np.rint(numbers)).any():
+        text = text.replace(b".0,", b",").replace(b".0]", b"]")
+    return text[2:-2].split(b"],[")
+
+
+def _csv_column(column: pd.Series) -> list[bytes]:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+        return _csv_numbers(column.to_numpy()[:, None])
+    if isinstance(column.dtype, pd.CategoricalDtype) and len(column.cat.categories) > len(column):
+        column = column.astype(object)
+    codes, values = distinct(column)
+    return spread(np.array([*map(_csv_field, values)], dtype=object), codes, b"").tolist()
+
+
+def _csv_field(value: Any) -> bytes:
+    text = value if isinstance(value, str) else cell_text(value)
+    if _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
+        text = "'" + text
+    if _NEEDS_QUOTES.search(text):
+        text = '"' + text.replace('"', '""') + '"'
+    return text.encode(errors="replace")
+
+
+def _check_fits(path: PathLike, rows: int, columns: int) -> None:
+    if rows > _SHEET_ROWS or columns > _SHEET_COLUMNS:
+        raise OutputError(
+            "{file} cannot hold this table: a sheet has room for {rows:,} rows and "
+            "{columns:,} columns. End the name in .csv.",
+            file=Path(path).name,
+            rows=_SHEET_ROWS,
+            columns=_SHEET_COLUMNS,
+        )
+
+
+def _write_workbook(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:
+    import xlsxwriter
+
+    with path.open("wb") as file:
+        book = xlsxwriter.Workbook(file, {"remove_timezone": True, "use_zip64": True})
+        styles = {
+            "header": book.add_format({"bold": True}),
+            "day": book.add_format({"num_format": "yyyy-mm-dd"}),
+            "moment": book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        }
+        for name, frame in sheets.items():
+            sheet = book.add_worksheet(re.sub(r"[][:*?/\\']", "_", name)[:31])
+            sheet.freeze_panes(1, 0)
+            for at, (title, column) in enumerate(frame.items()):
+                sheet.write_string(0, at, str(title), styles["header"])
+                sheet.set_column(at, at, _width(str(title), column))
+                for row, value in enumerate(column.tolist(), 1):
+                    _write_cell(sheet, row, at, value, styles)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error  # the OSError, which `write_file` puts into words
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Any, styles: dict[str, Any]) -> None:
+    if type(value) is float:
+        if math.isfinite(value):
+            sheet.write_number(row, column, value)
+    elif isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, Real) and abs(float(value)) < 1e15:  # Excel keeps 15 digits
+        sheet.write_number(row, column, value)
+    elif isinstance(value, date) and value is not pd.NaT and value.year >= 1900:
+        timed = isinstance(value, datetime) and value.time() != datetime.min.time()
+        sheet.write_datetime(row, column, value, styles["moment" if timed else "day"])
+    elif text := value if isinstance(value, str) else cell_text(value):
+        if len(text) > _CELL_CHARACTERS:
+            raise OutputError(
+                "Row {row} has a cell of more than {most:,} characters, which xlsx cannot hold. "
+                "End the name in .csv.",
+                row=row + 1,
+                most=_CELL_CHARACTERS,
+            )
+        sheet.write_string(row, column, text)
+
+
+def _width(title: str, column: pd.Series) -> int:
+    """In characters, of which a Chinese one takes two."""
+    texts = [cell_text(v)[: 11 if isinstance(v, float) else 60] for v in column.iloc[:100].tolist()]
+    widths = (
+        sum(1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text)
+        for text in (title, *texts)
+    )
+    return min(max(*widths, 6), 60) + 2

@@ -1,0 +1,191 @@
+"""Deciding whether a column holds numbers, dates or text, and reading it as such."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bpnn.tables.dates import day_comes_first, parse_date
+from bpnn.tables.labels import (
+    cell_text,
+    distinct,
+    is_gap,
+    is_marker,
+    label_key,
+    merge_spellings,
+    spread,
+)
+from bpnn.tables.numbers import SCALES, as_numbers, decimal_mark, in_one_unit, is_unit, parse_number
+from bpnn.tables.table import Kind
+
+FEW = 10  # no more different values than this may well be codes for categories
+_SAMPLE = 500
+_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # digits that a float would not give back
+
+
+@dataclass
+class Habits:
+    """How a file spells its values. One record serves all the pieces of a long file."""
+
+    decimal: str | None = None  # None while nothing has shown which
+    forced: bool = False  # the user gave the decimal mark
+    comma_is_likely: bool = False  # fields are not separated by commas
+    point_is_likely: bool = True  # fields are not separated by semicolons
+    day_first: dict[str, bool] = field(default_factory=dict)
+
+
+@dataclass
+class Column:
+    """A column that has been read, with all that the user should hear about it."""
+
+    values: Any  # float64, Categorical or datetime64
+    cells: Any
+    unreadable: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # positions
+    markers: list[str] = field(default_factory=list)  # texts that were read as gaps
+    merged: dict[str, str] = field(default_factory=dict)
+    unit: str = ""
+    partly_scaled: bool = False  # 12% next to 13
+    partly_numbers: bool = False  # text, though many of its cells are numbers
+    decimal_comma: bool = False
+    doubtful: str | None = None  # a cell such as 1,234 or 1/2/2024 that was read by a guess
+
+
+def read_column(column: pd.Series, kind: Kind | None, habits: Habits) -> Column:
+    """Read a column as `kind`, or as the kind that its cells show if that is None."""
+    if column.dtype.kind in "iuf" and kind in (None, "number"):
+        numbers = column.to_numpy(np.float64, na_value=np.nan)
+        infinite = np.flatnonzero(np.isinf(numbers))
+        return Column(as_numbers(column) if len(infinite) else numbers, column, infinite)
+    if column.dtype.kind == "M" and kind in (None, "date"):
+        return Column(column.dt.tz_localize(None).dt.as_unit("us"), column)
+    if kind is None and isinstance(column.dtype, pd.CategoricalDtype):
+        kind = "text"
+    cells = _Cells(column)
+    if kind:
+        return _READERS[kind](cells, habits)
+    return _read_as_shown(cells, habits)
+
+
+class _Cells:
+    """A column by its distinct values."""
+
+    def __init__(self, column: pd.Series) -> None:
+        self.column = column
+        self.codes, self.values = distinct(column)
+        self.sample = self.values[:: len(self.values) // _SAMPLE + 1]
+
+    def finish(self, parsed: np.ndarray, as_typed: np.ndarray) -> Column:
+        """From the distinct values as parsed. Those marked `as_typed` pass through unchanged."""
+        failed = pd.isna(parsed)
+        bad = failed.copy()
+        markers = set()
+        for place in np.flatnonzero(failed):
+            text = cell_text(self.values[place])
+            if is_marker(label_key(text)):
+                bad[place] = False
+                markers.add(text)
+        values = cells = spread(parsed, self.codes, None)
+        if (failed | as_typed).any():
+            keep = spread(failed | as_typed, self.codes, False)
+            cells = np.where(keep, self.column.to_numpy(object), _objects(values))
+        unreadable = np.flatnonzero(spread(bad, self.codes, False))
+        return Column(values, cells, unreadable, sorted(markers - {""}))
+
+
+def _read_as_shown(cells: _Cells, habits: Habits) -> Column:
+    """Try each kind that a sample makes worth trying, and fall back on text."""
+    keys = [label_key(cell_text(cell)) for cell in cells.sample]
+    if all(map(is_gap, keys)):
+        return _read_numbers(cells, habits)
+    sample = [cell for cell, key in zip(cells.sample, keys, strict=True) if not is_marker(key)]
+    if 2 * sum(bool(parse_date(cell) or parse_date(cell, True)) for cell in sample) > len(sample):
+        return _read_dates(cells, habits)
+    numeric = sum(bool(parse_number(cell, ".") or parse_number(cell, ",")) for cell in sample)
+    long_codes = sum(len(key) > 15 and key.isdigit() for key in keys if key.isascii())
+    if 3 * numeric < len(sample) or numeric == 0 or 2 * long_codes > len(sample):
+        return _read_text(cells, habits)
+    numbers = _read_numbers(cells, habits)
+    if _holds_numbers(numbers, cells):
+        return numbers
+    text = _read_text(cells, habits)
+    text.partly_numbers = not numbers.unit and pd.Series(numbers.values).nunique() > FEW
+    return text
+
+
+def _holds_numbers(column: Column, cells: _Cells) -> bool:
+    """Tell numbers with some typos from labels of which some are digits: 0, 1, 2, 3+."""
+    good = column.values[~np.isnan(column.values)]
+    different = len(pd.unique(good))
+    if column.unit and not is_unit(column.unit) and column.unit not in SCALES and different <= FEW:
+        return False  # 1班, 2班, 3班
+    bad, different_bad = len(column.unreadable), len(pd.unique(cells.codes[column.unreadable]))
+    if different > FEW:
+        return different >= 4 * different_bad or 10 * bad <= len(good)
+    return 50 * bad <= len(good) or (bad == different_bad and 4 * bad <= len(good))
+
+
+def _read_numbers(cells: _Cells, habits: Habits) -> Column:
+    shown = habits.decimal if habits.forced else decimal_mark(cells.values) or habits.decimal
+    numbers = [parse_number(cell, shown or ".") for cell in cells.values]
+    values, unit = in_one_unit(numbers)
+    as_typed = [
+        bool(number and number.unit) or (isinstance(cell, str) and bool(_CODE.fullmatch(cell)))
+        for cell, number in zip(cells.values, numbers, strict=True)
+    ]
+    column = cells.finish(values, np.array(as_typed, dtype=bool))
+    column.unit = unit
+    texts = [
+        cell
+        for cell, number in zip(cells.values, numbers, strict=True)
+        if number and isinstance(cell, str)
+    ]
+    column.partly_scaled = unit in ("%", "‰") and any(
+        number and not number.unit and abs(number.value) > 1 for number in numbers
+    )
+    column.decimal_comma = shown == "," and any("," in text for text in texts)
+    if shown is None:
+        column.doubtful = next((text for text in texts if _is_doubtful(text, habits)), None)
+    return column
+
+
+def _is_doubtful(text: str, habits: Habits) -> bool:
+    return ("," in text and habits.comma_is_likely) or ("." in text and not habits.point_is_likely)
+
+
+def _read_dates(cells: _Cells, habits: Habits) -> Column:
+    name, doubtful = str(cells.column.name), None
+    if name not in habits.day_first:
+        habits.day_first[name], doubtful = day_comes_first(cells.values)
+    dates = [parse_date(cell, habits.day_first[name]) for cell in cells.values]
+    # A date that was guessed at goes back to the user as it was typed.
+    as_typed = np.full(len(dates), doubtful is not None)
+    column = cells.finish(pd.DatetimeIndex(dates, dtype="M8[us]").to_numpy(), as_typed)
+    column.doubtful = doubtful
+    return column
+
+
+def _read_text(cells: _Cells, habits: Habits) -> Column:
+    texts = [cell_text(cell) for cell in cells.values]
+    labels, merged = merge_spellings(cells.codes, texts)
+    gaps = np.unique(cells.codes[(labels.codes < 0) & (cells.codes >= 0)])
+    unchanged = not merged and not len(gaps) and texts == cells.values
+    markers = sorted({texts[place] for place in gaps} - {""})
+    return Column(labels, labels if unchanged else cells.column, markers=markers, merged=merged)
+
+
+def _objects(values: np.ndarray) -> np.ndarray:
+    """As Python objects, with whole numbers as integers."""
+    objects = values.astype(object)
+    if values.dtype.kind == "f":
+        whole = is_whole(values)
+        objects[whole] = values[whole].astype(np.int64)
+    return objects
+
+
+def is_whole(numbers: np.ndarray) -> np.ndarray:
+    return (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)
+
+
+_READERS = {"number": _read_numbers, "date": _read_dates, "text": _read_text}

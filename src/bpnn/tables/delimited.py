@@ -1,0 +1,257 @@
+"""Text files (csv, tsv, txt) as grids, a block of lines at a time."""
+
+import csv
+import gzip
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from bpnn.errors import TableError
+from bpnn.tables import limits
+from bpnn.tables.grid import Grid
+from bpnn.tables.numbers import PLAIN
+
+HEAD = 1 << 19  # characters in which the layout is looked for
+BLOCK = 1 << 22
+DELIMITERS = [",", ";", "\t", " ", "|", "，"]
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A", "?"]
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+class TextFile:
+    """`head` holds the first rows, and all of a small file. `rest` yields the others."""
+
+    def __init__(self, path: Path, encoding: str | None, delimiter: str | None, whole: bool):
+        self.path = path
+        self.lines, sample = self._scan(whole)
+        self.encoding = encoding or self._detect(sample)
+        self.blocks = self._blocks()
+        text = next(self.blocks, "").removeprefix("\ufeff")
+        if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's way to name the delimiter
+            text, delimiter = text[hint.end() - 1 :], delimiter or hint[1]
+        self.delimiter = _checked(delimiter) if delimiter else _sniff(text)
+        self.next_row = 1
+        rows = self._split(text)
+        self.shifted = _shift_header(rows)
+        self.head = self._grid(rows)
+        if whole and len(self.head):
+            filled = sum(pd.notna(cells).mean() > 0.5 for cells in self.head.columns.values())
+            limits.check_size(self.lines, int(filled))
+
+    def rest(self, body: Grid, mark: str) -> Iterator[Grid]:
+        """`body`, the data rows of `head`, and then the later blocks.
+
+        Columns that begin with plain numbers are left to pandas, which is many times faster.
+        """
+        text = next(self.blocks, "")
+        plain = {at: _plain_numbers(cells, mark) for at, cells in body.columns.items() if text}
+        numbers = {at: values for at, values in plain.items() if values is not None}
+        whole = {at for at, values in numbers.items() if not (values % 1 > 0).any()}
+        yield Grid(body.columns | numbers, body.rows)
+        while text:
+            # Digits with a zero in front are a code, which must stay as it was typed.
+            coded = whole if whole and _has_leading_zero(text, self.delimiter) else set()
+            grid = self._parse(text, len(body.columns), set(numbers) - coded, mark)
+            yield self._grid(self._split(text)) if grid is None else grid
+            text = next(self.blocks, "")
+
+    def rest_as_text(self) -> Iterator[Grid]:
+        """The later blocks cell by cell, for a table whose columns are not variables."""
+        return (self._grid(self._split(text)) for text in self.blocks)
+
+    def _open(self) -> Any:
+        with self.path.open("rb") as file:
+            packed = file.read(2) == b"\x1f\x8b"
+        return gzip.open(self.path) if packed else self.path.open("rb")
+
+    def _scan(self, whole: bool) -> tuple[int, bytes]:
+        """Check the size. Returns the number of lines, and a sample that shows the encoding."""
+        if whole:
+            limits.check_bytes(self.path.stat().st_size, limits.FILE_BYTES)
+        lines, sample = 0, b""
+        with self._open() as file:
+            while block := file.read(1 << 20):
+                block += file.readline(1 << 16)
+                lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+                if not sample or (sample.isascii() and not block.isascii()):
+                    # End between characters, also where each takes two bytes.
+                    end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+                    sample = block[: end + end % 2] if end > 0 and file.peek(1) else block
+                if isinstance(file, gzip.GzipFile):
+                    limits.check_bytes(file.tell(), limits.UNPACKED_BYTES)
+        return lines, sample
+
+    def _detect(self, sample: bytes) -> str:
+        from charset_normalizer import from_bytes
+
+        candidates = ["utf_8", "utf_16", "gb18030", "cp1252"]
+        best = from_bytes(sample, cp_isolation=candidates, threshold=1.0).best()
+        if best is None:
+            raise self._not_text()
+        return best.encoding.replace("_", "-")
+
+    def _not_text(self) -> TableError:
+        return TableError(
+            "{file} is not a table, or its text is in an unusual encoding. "
+            "Save it as CSV or xlsx, or name the encoding with --encoding.",
+            file=self.path.name,
+        )
+
+    def _blocks(self) -> Iterator[str]:
+        """The text in runs of whole records, with "\\n" for every kind of line end."""
+        try:
+            with self._open() as file, io.TextIOWrapper(file, self.encoding) as stream:
+                text = _read_block(stream, HEAD)
+                if 20 * len(_CONTROL.findall(text[:4096])) > len(text[:4096]):
+                    raise self._not_text()
+                while text:
+                    yield text.replace("\0", "").rstrip("\x1a")
+                    text = _read_block(stream, BLOCK)
+        except LookupError as error:
+            raise TableError(
+                "There is no encoding called {encoding}. Give --encoding a name such as "
+                "utf-8, gbk, big5 or cp1252.",
+                encoding=self.encoding,
+            ) from error
+        except UnicodeError as error:
+            raise TableError(
+                "{file} is not all in the encoding {encoding}. Name the right one with "
+                "--encoding, such as utf-8, gbk, big5 or cp1252.",
+                file=self.path.name,
+                encoding=self.encoding,
+            ) from error
+
+    def _split(self, text: str) -> list[list[str]]:
+        if self.delimiter == " ":
+            text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
+            text = text.replace("\u3000", " ")
+        reader = csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=True)
+        rows: list[list[str]] = []
+        try:
+            for row in reader:
+                # A quote that is never closed swallows the rows below it into one cell.
+                if reader.line_num > len(rows) + 1 and _swallows_rows(row, rows, self.delimiter):
+                    raise csv.Error
+                rows.append(row)
+        except csv.Error as error:
+            raise TableError(
+                'Row {row} of {file} has a quote (") that is not closed, or a cell that is far '
+                "too long. Correct that row, or check --delimiter.",
+                row=self.next_row + len(rows),
+                file=self.path.name,
+            ) from error
+        return rows
+
+    def _grid(self, rows: list[list[str]]) -> Grid:
+        cells = ([cell if cell.strip() else None for cell in row] for row in rows)
+        grid = Grid.of_rows(cells, self.next_row)
+        self.next_row += len(rows)
+        return grid
+
+    def _parse(self, text: str, width: int, numbers: set[int], mark: str) -> Grid | None:
+        """A block by way of pandas, or None if it is not regular enough to leave to pandas."""
+        if not self.delimiter.isascii() or self.delimiter == mark:
+            return None
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(text.encode()),
+                sep=r"\s+" if self.delimiter == " " else self.delimiter,
+                header=None,
+                dtype={at: object for at in range(width) if at not in numbers},
+                na_values={at: _GAPS if at in numbers else [""] for at in range(width)},
+                keep_default_na=False,
+                decimal=mark,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                low_memory=False,
+            )
+        except ValueError:  # rows of differing lengths, or an open quote
+            return None
+        if '"' in text and len(frame) != text.count("\n") + (text[-1] != "\n"):
+            return None
+        columns = {
+            at: cells.to_numpy(np.float64 if cells.dtype.kind in "iuf" else object)
+            for at, (_, cells) in enumerate(frame.items())
+        }
+        rows = np.arange(len(frame)) + self.next_row
+        self.next_row += len(frame)
+        return Grid(columns, rows).without_blank_rows()
+
+
+def _read_block(stream: IO[str], size: int) -> str:
+    text = stream.read(size)
+    line = stream.readline(limits.LINE_CHARACTERS)
+    if len(line) == limits.LINE_CHARACTERS:
+        raise TableError(
+            "The file has a line of more than {most:,} characters. Save it with one row per sample.",
+            most=limits.LINE_CHARACTERS,
+        )
+    lines = [text, line]
+    # Go on to the end of a quoted cell, but not for ever: the odd quote may be an inch mark.
+    quotes = (text.count('"') if '"' in text else 0) + line.count('"')
+    while quotes % 2 and len(lines) < 200:
+        lines.append(stream.readline(limits.LINE_CHARACTERS))
+        quotes += lines[-1].count('"')
+    return "".join(lines)
+
+
+def _sniff(text: str) -> str:
+    import clevercsv
+
+    sample = text if len(text) < 1 << 16 else text[: 1 << 16].rpartition("\n")[0] or text[: 1 << 16]
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=DELIMITERS) if sample.strip() else None
+    return (dialect and dialect.delimiter) or ","
+
+
+def _checked(delimiter: str) -> str:
+    delimiter = _NAMED.get(delimiter.lower(), delimiter)
+    if len(delimiter) != 1 or delimiter in '"\r\n\0':
+        raise TableError(
+            "--delimiter takes one character, or the word tab or space, not {found!r}.",
+            found=delimiter,
+        )
+    return delimiter
+
+
+def _swallows_rows(row: list[str], above: list[list[str]], delimiter: str) -> bool:
+    """Whether a cell goes on into lines that have as many fields as the rows around it."""
+    fields = len(above[-1]) if above else 0
+    lines = [line for cell in row if "\n" in cell for line in cell.split("\n")[1:-1]]
+    alike = sum(line.count(delimiter) + 1 == fields for line in lines)
+    return len(lines) > 100 or (fields > 1 and 2 * alike > len(lines))
+
+
+def _shift_header(rows: list[list[str]]) -> bool:
+    """R writes no field at all above its row names. If so, put the names over their columns."""
+    body = [row for row in rows[1:] if row]
+    shifted = (
+        len(body) > 2
+        and len(rows[0]) > 1
+        and all(len(row) == len(rows[0]) + 1 for row in body)
+        and any(row[-1].strip() for row in body)
+        and all(name.strip() and not PLAIN["."].fullmatch(name) for name in rows[0])
+        and [row[0] for row in body[:3]] == ["1", "2", "3"]
+    )
+    if shifted:
+        rows[0].insert(0, "")
+    return shifted
+
+
+def _plain_numbers(cells: np.ndarray, mark: str) -> np.ndarray | None:
+    texts = [cell if isinstance(cell, str) and cell not in _GAPS else "" for cell in cells]
+    if any(texts) and all(not text or PLAIN[mark].fullmatch(text.strip()) for text in texts):
+        return np.array([float(text.replace(",", ".") or "nan") for text in texts])
+    return None
+
+
+def _has_leading_zero(text: str, delimiter: str) -> bool:
+    codes = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
+    before, after = codes[:-2], codes[2:]
+    starts = (before == delimiter.encode()[-1]) | (before <= ord('"'))
+    return bool((starts & (codes[1:-1] == ord("0")) & (after - ord("0") < 10)).any())
