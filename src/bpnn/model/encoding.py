@@ -1,0 +1,262 @@
+"""From columns to numbers: what is learned about inputs and targets from the training rows.
+
+It goes in two stages. `values` gives one float per cell: a number, a date in days since 1970, or
+a category's position among its levels. `matrix` then fills gaps and makes one-hot columns.
+"""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from bpnn.errors import SettingError
+from bpnn.messages import some
+from bpnn.tables import Kind, as_labels, as_numbers, label_key
+
+# A column with more levels keeps only its commonest, so that text cannot become 50,000 inputs.
+MAX_LEVELS = 64
+UNSEEN = -1
+
+
+class NumberInput(Struct, tag=True):
+    """A gap becomes `fill`. With `flags_gaps`, a second feature is 1 for a gap and otherwise 0."""
+
+    name: str
+    fill: float
+    low: float
+    high: float
+    flags_gaps: bool = False
+    is_date: bool = False
+
+    @property
+    def features(self) -> list[str]:
+        return [self.name, f"{self.name}=?"] if self.flags_gaps else [self.name]
+
+    @property
+    def kind(self) -> Kind:
+        return "date" if self.is_date else "number"
+
+    def values(self, column: pd.Series) -> np.ndarray:
+        return _days(column) if self.is_date else as_numbers(column)
+
+    def cells(self, values: np.ndarray) -> np.ndarray | pd.Index:
+        """The inverse of `values`."""
+        return pd.to_datetime(values * 86_400, unit="s").round("s") if self.is_date else values
+
+
+class CategoryInput(Struct, tag=True):
+    """One feature per level, or with two levels a single one that is 1 for the second.
+
+    Labels are matched by `label_key`. The level "" is a blank that training saw. Any other blank,
+    or an unseen label, gets each level's share of the training rows: an average case.
+    """
+
+    name: str
+    levels: tuple[str, ...]
+    shares: tuple[float, ...]
+
+    @property
+    def features(self) -> list[str]:
+        return [f"{self.name}={level or '?'}" for level in self.levels][len(self.levels) == 2 :]
+
+    @property
+    def table(self) -> np.ndarray:
+        """The features of each level, then those of an unseen label."""
+        return np.vstack([np.eye(len(self.levels)), self.shares])[:, int(len(self.levels) == 2) :]
+
+    @property
+    def kind(self) -> Kind:
+        return "text"
+
+    def values(self, column: pd.Series) -> np.ndarray:
+        return level_positions(column, self.levels)
+
+
+class Encoding(Struct, dict=True):
+    inputs: tuple[NumberInput | CategoryInput, ...]
+    # How far outside its range, as a share of it, a held-out row's worst input may usually lie.
+    slack: float = 0.0
+
+    @classmethod
+    def fit(cls, frame: pd.DataFrame) -> Self:
+        """Learn from a Table's frame, whose columns are numbers, categories or dates."""
+        inputs, beyond = [], np.zeros(len(frame))
+        for name, column in frame.items():
+            inputs.append(
+                _fit_category(str(name), column)
+                if isinstance(column.dtype, pd.CategoricalDtype)
+                else _fit_number(str(name), column, beyond)
+            )
+        return cls(tuple(inputs), min(float(np.quantile(beyond, 0.98)), 0.2))
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.inputs]
+
+    @property
+    def features(self) -> list[str]:
+        return [feature for column in self.inputs for feature in column.features]
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        return {column.name: column.kind for column in self.inputs}
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return set(self.kinds.values()) == {"number"}
+
+    @property
+    def sources(self) -> np.ndarray:
+        """For each feature, the position of the input that it comes from."""
+        return np.repeat(range(len(self.inputs)), [len(column.features) for column in self.inputs])
+
+    @property
+    def measured(self) -> np.ndarray:
+        """For each feature, whether it is a number rather than a 0/1 mark."""
+        return np.array(
+            [
+                isinstance(column, NumberInput) and position == 0
+                for column in self.inputs
+                for position in range(len(column.features))
+            ]
+        )
+
+    def values(self, frame: pd.DataFrame) -> np.ndarray:
+        """Shape (n_rows, n_inputs). A gap is NaN, and an unseen category is UNSEEN."""
+        values = np.empty((len(frame), len(self.inputs)), order="F")
+        for position, column in enumerate(self.inputs):
+            values[:, position] = column.values(frame[column.name])
+        return values
+
+    def matrix(self, values: np.ndarray) -> np.ndarray:
+        """Shape (n_rows, n_features), with no gaps. It may be `values` itself."""
+        if self._fills is not None:
+            gaps = np.isnan(values)
+            return np.where(gaps, self._fills, values) if np.count_nonzero(gaps) else values
+        blocks = []
+        for column, cells in zip(self.inputs, values.T, strict=True):
+            gaps = np.isnan(cells)
+            if isinstance(column, CategoryInput):
+                blocks.append(column.table[np.where(gaps, UNSEEN, cells).astype(np.intp)])
+            else:
+                blocks += [np.where(gaps, column.fill, cells), gaps][: 1 + column.flags_gaps]
+        return np.column_stack(blocks)
+
+    def restore(self, matrix: np.ndarray) -> np.ndarray:
+        """The cells nearest to these features: an array of objects if there are categories."""
+        cells = np.empty((len(matrix), len(self.inputs)), float if self.is_numeric else object)
+        sources = self.sources
+        for position, column in enumerate(self.inputs):
+            block = matrix[:, sources == position]
+            if isinstance(column, CategoryInput):
+                levels = column.table[:-1]
+                nearest = (block @ levels.T - (levels**2).sum(axis=1) / 2).argmax(axis=1)
+                cells[:, position] = np.array(column.levels, dtype=object)[nearest]
+            else:
+                cells[:, position] = column.cells(block[:, 0])
+        return cells
+
+    @cached_property
+    def _fills(self) -> np.ndarray | None:
+        """Where every input is one plain number, their fills: all can then be filled at once."""
+        fills = [c.fill for c in self.inputs if isinstance(c, NumberInput) and not c.flags_gaps]
+        return np.array(fills) if len(fills) == len(self.inputs) else None
+
+
+class Numbers(Struct, tag=True):
+    """Regression targets. The model's steps end in their own units."""
+
+    names: tuple[str, ...]
+
+    def truth(self, frame: pd.DataFrame) -> np.ndarray:
+        """Shape (n_rows, n_targets), with NaN where unknown."""
+        return np.column_stack([as_numbers(frame[name]) for name in self.names])
+
+
+class Classes(Struct, tag=True):
+    """A class target. The model's steps end in a probability per label.
+
+    With two labels the second is the positive one, chosen when its probability reaches
+    `threshold`, and the steps may end in that probability alone.
+    """
+
+    name: str
+    labels: tuple[str, ...]
+    threshold: float = 0.5
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def truth(self, frame: pd.DataFrame) -> np.ndarray:
+        """Shape (n_rows, 1): each label's position, UNSEEN, or NaN where unknown."""
+        return level_positions(frame[self.name], self.labels)[:, None]
+
+    def position(self, label: object, flag: str) -> int:
+        """Which label the user means by the value of a setting."""
+        found = level_positions(pd.Series([label], dtype=object), self.labels)[0]
+        if not found >= 0:
+            raise SettingError(
+                "{flag} names the class {label}, but the classes of {target} are: {labels}.",
+                flag=flag,
+                label=str(label),
+                target=self.name,
+                labels=some(self.labels, 20),
+            )
+        return int(found)
+
+    def choose(self, probabilities: np.ndarray) -> np.ndarray:
+        """The position of each row's predicted label."""
+        if len(self.labels) == 2:
+            return (probabilities[:, 1] >= self.threshold).astype(np.intp)
+        return probabilities.argmax(axis=1)
+
+    @property
+    def typed_labels(self) -> np.ndarray:
+        """The labels as a user would compare them: codes as numbers, True and False as such."""
+        if set(self.labels) == {"False", "True"}:
+            return np.array([label == "True" for label in self.labels])
+        numbers = pd.to_numeric(pd.Series(self.labels), errors="coerce")
+        if [f"{number:.15g}" for number in numbers] == list(self.labels) and numbers.notna().all():
+            return numbers.to_numpy()
+        return np.array(self.labels, dtype=object)
+
+
+def level_positions(column: pd.Series, levels: tuple[str, ...]) -> np.ndarray:
+    labels = as_labels(column)
+    position = {label_key(level): number for number, level in enumerate(levels)}
+    found = [position.get(label_key(label), UNSEEN) for label in labels.categories]
+    return np.array([*found, position.get("", np.nan)], dtype=float)[labels.codes]
+
+
+def _days(column: pd.Series) -> np.ndarray:
+    dates = pd.to_datetime(column, errors="coerce", utc=True)
+    return ((dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)).to_numpy(float)
+
+
+def _fit_number(name: str, column: pd.Series, beyond: np.ndarray) -> NumberInput:
+    """Also raises `beyond` to how far outside the range each row would be if it were held out."""
+    is_date = column.dtype.kind == "M"
+    values = _days(column) if is_date else column.to_numpy(float)
+    known = np.sort(values)[: np.count_nonzero(~np.isnan(values))]
+    if len(known) == 0:
+        return NumberInput(name, 0.0, 0.0, 0.0, False, is_date)
+    low, high = float(known[0]), float(known[-1])
+    if len(known) > 2 and high > low:
+        for extreme, gap in ((low, known[1] - low), (high, high - known[-2])):
+            row = np.argmax(values == extreme)
+            beyond[row] = max(beyond[row], gap / (high - low))
+    median = float(known[(len(known) - 1) // 2] / 2 + known[len(known) // 2] / 2)
+    # One or two gaps say nothing about what a gap means.
+    return NumberInput(name, median, low, high, len(values) - len(known) > 2, is_date)
+
+
+def _fit_category(name: str, column: pd.Series) -> CategoryInput:
+    labels = np.array(["", *column.cat.categories], dtype=object)
+    counts = np.bincount(column.cat.codes.to_numpy(np.intp) + 1, minlength=len(labels))
+    commonest = np.argsort(-counts, kind="stable")[:MAX_LEVELS]
+    seen = counts[commonest] > np.where(commonest == 0, 2, 0)
+    kept = np.sort(commonest[seen] if seen.any() else commonest[:1])
+    return CategoryInput(name, tuple(labels[kept]), tuple((counts[kept] / len(column)).tolist()))

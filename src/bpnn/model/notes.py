@@ -1,0 +1,54 @@
+"""The note on a predicted row: what about it the model has not seen."""
+
+import numpy as np
+
+from bpnn.messages import Message, say
+from bpnn.model.encoding import UNSEEN, CategoryInput, Encoding
+
+
+_FILLED, _NEW, _OUTSIDE = 1, 2, 3
+_MOST_NAMED = 3
+
+
+def row_notes(encoding: Encoding, values: np.ndarray, has_intervals: bool) -> np.ndarray:
+    """A note per row in the current language, empty for an ordinary row."""
+    marks = np.zeros(values.shape, np.uint8)
+    for position, column in enumerate(encoding.inputs):
+        cells = values[:, position]
+        if isinstance(column, CategoryInput):
+            marks[cells == UNSEEN, position] = _NEW
+            if "" in column.levels:
+                marks[cells == column.levels.index(""), position] = _FILLED
+        else:
+            slack = encoding.slack * (column.high - column.low)
+            marks[(cells < column.low - slack) | (cells > column.high + slack), position] = _OUTSIDE
+        marks[np.isnan(cells), position] = _FILLED
+    notes = np.full(len(values), "", dtype=object)
+    marked = marks.any(axis=1)
+    # Many rows share a pattern of marks, so each pattern is put into words once.
+    packed = marks[marked].view(f"V{marks.shape[1]}").ravel()
+    patterns, which = np.unique(packed, return_inverse=True)
+    names = encoding.names
+    worded = [_word(np.frombuffer(p.tobytes(), np.uint8), names, has_intervals) for p in patterns]
+    notes[marked] = np.array(worded, dtype=object)[which]
+    return notes
+
+
+def _word(marks: np.ndarray, names: list[str], has_intervals: bool) -> str:
+    parts, room = [], _MOST_NAMED
+    kinds = [kind for kind in (_OUTSIDE, _NEW, _FILLED) if kind in marks]
+    for done, kind in enumerate(kinds, start=1):
+        columns = [names[position] for position in np.flatnonzero(marks == kind)]
+        count = min(len(columns), room - (len(kinds) - done))
+        room -= count
+        if count < len(columns):
+            columns[count:] = [Message("and {count:,} more", count=len(columns) - count)]
+        if kind == _NEW:
+            parts.append(Message("Unseen or rare category: {columns}.", columns=columns))
+        elif kind == _FILLED:
+            parts.append(Message("Gap filled: {columns}.", columns=columns))
+        else:
+            parts.append(Message("Outside the training range: {columns}.", columns=columns))
+            if has_intervals:
+                parts.append(Message("The interval is not guaranteed."))
+    return " ".join(map(say, parts))

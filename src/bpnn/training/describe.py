@@ -1,0 +1,109 @@
+"""A plain network's training in the words of a methods section."""
+
+from bpnn.kernels import Shape
+from bpnn.messages import Message
+from bpnn.training.plan import Plan
+from bpnn.training.records import Run
+
+_TRAINERS = {
+    "adam": Message("Adam"),
+    "sgd": Message("stochastic gradient descent"),
+    "gd": Message("gradient descent (traingd)"),
+    "gdm": Message("gradient descent with momentum (traingdm)"),
+    "gda": Message("gradient descent with an adaptive rate (traingda)"),
+    "gdx": Message("gradient descent with momentum and an adaptive rate (traingdx)"),
+    "rp": Message("resilient back-propagation (trainrp)"),
+    "scg": Message("scaled conjugate gradients (trainscg)"),
+    "bfg": Message("the BFGS quasi-Newton method (trainbfg)"),
+    "lm": Message("the Levenberg-Marquardt method (trainlm)"),
+    "br": Message("Levenberg-Marquardt with Bayesian regularisation (trainbr)"),
+}
+_SCALINGS = {
+    "standard": Message("Inputs were standardised to mean 0 and standard deviation 1."),
+    "minmax": Message("Inputs were scaled to the range 0 to 1."),
+    "mapminmax": Message("Inputs were scaled to the range -1 to 1."),
+    "robust": Message("Inputs were scaled by their median and interquartile range."),
+    "none": Message("Inputs were not scaled."),
+}
+_STARTS = {
+    "glorot": Message("Glorot's rule"),
+    "he": Message("He's rule"),
+    "normal": Message("N(0, 1)"),
+    "uniform": Message("U(0, 1)"),
+    "small": Message("U(-0.1, 0.1)"),
+    "nguyen-widrow": Message("the Nguyen-Widrow rule"),
+    "ga": Message("a genetic algorithm"),
+    "pso": Message("a particle swarm"),
+}
+_SETTINGS = {
+    "learning_rate": Message("learning rate"),
+    "batch_size": Message("batch size"),
+    "momentum": Message("momentum"),
+    "weight_decay": Message("weight decay"),
+    "dropout": Message("dropout"),
+    "population": Message("population"),
+    "generations": Message("generations"),
+}
+
+
+def describe_plain(plan: Plan, shape: Shape, run: Run, validation_rows: int) -> list[Message]:
+    given = Message("the given values")
+    sentences = [
+        describe_layers(shape),
+        _SCALINGS[plan.scaling],
+        Message(
+            "Starting from {start}, it was trained by {trainer} to lower the {loss}.",
+            start=_STARTS.get(plan.init, given) if isinstance(plan.init, str) else given,
+            trainer=_TRAINERS[plan.trainer],
+            loss=Message("cross-entropy") if run.entropy else Message("squared error"),
+        ),
+    ]
+    values = [
+        Message("{name} {value:g}", name=words, value=getattr(plan, setting))
+        for setting, words in _SETTINGS.items()
+        if plan.uses(setting) and getattr(plan, setting)
+    ]
+    if plan.steepness != 1 and plan.uses("steepness"):
+        values.append(Message("sigmoid steepness {value:g}", value=plan.steepness))
+    if values:
+        sentences.append(Message("The settings were: {values}.", values=values))
+    if plan.by_batch and not plan.shuffle:
+        sentences.append(Message("Rows were visited in file order."))
+    if validation_rows:
+        sentences.append(
+            Message(
+                "{rows:# training row was|# training rows were} set aside to decide when to stop.",
+                rows=validation_rows,
+            )
+        )
+    if plan.restarts > 1:
+        sentences.append(Message("The best of {count} starts was kept.", count=plan.restarts))
+    return [*sentences, run.ending, *describe_effective(run, shape)]
+
+
+def describe_layers(shape: Shape) -> Message:
+    sizes = "-".join(map(str, shape.sizes))
+    if len(shape.sizes) == 2:
+        return Message(
+            "The model is a {sizes} network with no hidden layer and {output} outputs.",
+            sizes=sizes,
+            output=shape.activations[-1],
+        )
+    return Message(
+        "The model is a {sizes} BP network with {hidden} hidden units and {output} outputs.",
+        sizes=sizes,
+        hidden=shape.activations[0],
+        output=shape.activations[-1],
+    )
+
+
+def describe_effective(run: Run, shape: Shape) -> list[Message]:
+    if run.effective_parameters is None:
+        return []
+    return [
+        Message(
+            "Its effective number of parameters is {gamma:.1f}, of {weights:,}.",
+            gamma=run.effective_parameters,
+            weights=shape.n_weights,
+        )
+    ]

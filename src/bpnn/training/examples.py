@@ -1,0 +1,75 @@
+"""Rows with known answers, as every way of fitting takes them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from bpnn.evaluation.splits import Split, hold_out, k_folds, last_rows
+from bpnn.kernels import Rows, aligned_zeros
+from bpnn.model import Classes, Encoding, Numbers, Steps, apply_steps
+
+# Scalings and bins are learned from at most this many cells, and rows are encoded in such blocks.
+_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: pd.DataFrame  # typed as in a Table
+    truth: np.ndarray  # (n_rows, n_targets) in the user's units, or (n_rows, 1) label positions
+    target: Numbers | Classes
+    weights: np.ndarray | None = None
+    groups: np.ndarray | None = None  # rows with the same number are never split
+    times: np.ndarray | None = None  # given where only later rows may test earlier ones
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: np.ndarray) -> Self:
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        arrays = {name: getattr(self, name) for name in ("truth", "weights", "groups", "times")}
+        taken: dict[str, Any] = {n: array[rows] for n, array in arrays.items() if array is not None}
+        return replace(self, inputs=self.inputs.take(rows), **taken)
+
+    @property
+    def labels(self) -> np.ndarray | None:
+        """Each row's class as a whole number, or None for regression."""
+        return self.truth[:, 0].astype(np.intp) if isinstance(self.target, Classes) else None
+
+    @property
+    def wanted(self) -> np.ndarray:
+        """The outputs of a perfect model: the targets, or a 0/1 column per class."""
+        if isinstance(self.target, Classes):
+            return np.eye(len(self.target.labels))[self.labels]
+        return self.truth
+
+    def folds(self, count: int, rng: np.random.Generator) -> list[Split]:
+        return k_folds(len(self), count, rng, self.labels, self.groups)
+
+    def set_aside(self, share: float, rng: np.random.Generator) -> Split:
+        """Rows to train on and rows to stop on: the latest ones, if rows have times."""
+        if self.times is None:
+            return hold_out(len(self), share, rng, self.labels, self.groups)
+        order = np.argsort(self.times, kind="stable")
+        train, test = last_rows(len(self), min(int(share * len(self) + 0.5), len(self) - 1))
+        return order[train], order[test]
+
+    def sample(self, encoding: Encoding) -> np.ndarray:
+        """The encoded matrix, or on a large table that of rows drawn from it."""
+        most, rows = max(_CELLS // len(encoding.features), 2000), self.inputs
+        if len(rows) > most:
+            rows = rows.take(np.sort(np.random.default_rng(0).choice(len(rows), most, False)))
+        return encoding.matrix(encoding.values(rows))
+
+    def rows(self, encoding: Encoding, steps: Steps, targets: np.ndarray, dtype: Any) -> Rows:
+        """What the kernels train on. The whole matrix is never held in float64 unless asked."""
+        width, dtype = len(encoding.features), np.dtype(dtype)
+        inputs, block = aligned_zeros((len(self), width), dtype), max(_CELLS // width, 1)
+        with np.errstate(over="ignore"):
+            for start in range(0, len(self), block):
+                values = encoding.values(self.inputs.iloc[start : start + block])
+                inputs[start : start + block] = apply_steps(steps, encoding.matrix(values))
+        weights = np.ones(len(self)) if self.weights is None else self.weights / self.weights.mean()
+        return Rows(inputs, targets, weights)

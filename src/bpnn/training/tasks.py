@@ -1,0 +1,103 @@
+"""Running pieces of work side by side, with progress and a way to stop them."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import joblib
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Cancelled(Exception):
+    """The work was stopped through its Progress."""
+
+
+class Progress:
+    """How far a job has got. Workers call `update`; another thread reads `done` or cancels."""
+
+    def __init__(self, whole: "Progress | None" = None, share: float = 1.0) -> None:
+        self._whole, self._share = whole, share
+        self.done, self.cancelled = 0.0, False
+
+    def part(self, share: float) -> "Progress":
+        """The Progress of a piece that makes up `share` of this work."""
+        return Progress(self, share)
+
+    def update(self, done: float) -> None:
+        """Record the share of this work that is done. Raises Cancelled if it should stop."""
+        step = done - self.done
+        work: Progress | None = self
+        while work is not None:
+            if work.cancelled:
+                raise Cancelled
+            work.done += step
+            work, step = work._whole, step * work._share
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Progress, ()  # another process has nobody to report to
+
+
+def run_tasks(
+    task: Callable[[Item, int, Progress], Result],
+    items: Sequence[Item],
+    jobs: int,
+    progress: Progress,
+    costs: Sequence[float] | None = None,
+) -> list[Result]:
+    """Call `task(item, jobs, progress)` for each item, on up to `jobs` threads (-1: every core).
+
+    Threads are only preferred, so a joblib backend that the user chose, such as Dask, is used.
+    """
+    costs, together = costs or [1.0] * len(items), progress.part(1.0)
+    parts = [together.part(cost / sum(costs)) for cost in costs]
+    with joblib.parallel_config(prefer="threads"):
+        threads = joblib.effective_n_jobs(jobs)
+    spare = max(1, threads // len(items))
+    calls = [(task, item, spare, part) for item, part in zip(items, parts, strict=True)]
+    if jobs == 1:
+        return [_run(*call) for call in calls]
+    try:
+        parallel = joblib.Parallel(jobs, prefer="threads", batch_size=1)
+        return list(parallel(joblib.delayed(_run)(*call) for call in calls))
+    finally:
+        together.cancelled = True  # after an error or Ctrl-C, the other threads stop too
+
+
+def _run(task: Callable[..., Result], item: Any, jobs: int, progress: Progress) -> Result:
+    progress.update(0.0)
+    with one_blas_thread():
+        result = task(item, jobs, progress)
+    progress.update(1.0)
+    return result
+
+
+_lock = threading.Lock()
+_limits: list[Any] = []
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS sums in another order on more threads, which would let --jobs change a result.
+
+    The limit is shared by the whole process, so the first user sets it and the last lifts it.
+    """
+    with _lock:
+        _limits.append(None if _limits else _controller().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _lock:
+            if (limit := _limits.pop()) is not None:
+                limit.restore_original_limits()
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401 (SciPy has a BLAS of its own, which must be loaded to be found)
+
+    return ThreadpoolController()
