@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from bpnn.messages import Message, some
@@ -103,7 +102,8 @@ def _notes(columns: dict[str, Column]) -> list[Message]:
         if signs := _signs(column.values):
             notes.append(
                 Message(
-                    "In {column}, {labels} is read as a label. If it means a gap, empty those cells.",
+                    "In {column}, {labels} is read as a label. "
+                    "If it means a gap, empty those cells.",
                     column=name,
                     labels=signs,
                 )
@@ -111,9 +111,24 @@ def _notes(columns: dict[str, Column]) -> list[Message]:
     return notes
 
 
-def _signs(values: np.ndarray | pd.Categorical) -> list[str]:
-    labels = values.categories.tolist() if isinstance(values, pd.Categorical) else []
-    return [quoted(label) for label in labels if len(label) < 4 and label_key(label) in SIGNS]
+def _labels(values: Any) -> list[str]:
+    """A column's labels, unless it is free text or not text at all."""
+    has_labels = isinstance(values, pd.Categorical) and len(values.categories) <= 1000
+    return values.categories.tolist() if has_labels else []
+
+
+def _signs(values: Any) -> list[str]:
+    return [quoted(label) for label in _labels(values) if label_key(label) in SIGNS]
+
+
+def _alike(values: Any) -> list[str]:
+    """Two labels that differ only in a stop at the end."""
+    seen: dict[str, str] = {}
+    for label in _labels(values):
+        first = seen.setdefault(label_key(label).rstrip(".,;。、"), label)
+        if first != label:
+            return [quoted(first), quoted(label)]
+    return []
 
 
 def _warnings(table: Table, columns: dict[str, Column]) -> list[Message]:
@@ -142,6 +157,15 @@ def _warnings(table: Table, columns: dict[str, Column]) -> list[Message]:
                 columns=some(names),
             )
         )
+    warnings += [
+        Message(
+            "In {column}, {labels} are read as different labels. If they are one, spell it in one way.",
+            column=name,
+            labels=alike,
+        )
+        for name, column in columns.items()
+        if (alike := _alike(column.values))
+    ]
     doubtful = {name: column.doubtful for name, column in columns.items() if column.doubtful}
     if numbers := [name for name in doubtful if table.kind(name) == "number"]:
         warnings.append(

@@ -21,6 +21,7 @@ BLOCK = 1 << 22
 DELIMITERS = [",", ";", "\t", " ", "|", "，"]
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A", "?"]
+_NUMBERS = re.compile(r"\d\D+\d")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -131,13 +132,17 @@ class TextFile:
         if self.delimiter == " ":
             text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
             text = text.replace("\u3000", " ")
-        reader = csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=True)
+        lines = io.StringIO(text).readlines()
+        dialect: dict[str, Any] = {"delimiter": self.delimiter, "skipinitialspace": True}
+        reader = csv.reader(lines, **dialect)
         rows: list[list[str]] = []
+        done = 0
         try:
             for row in reader:
-                # A quote that is never closed swallows the rows below it into one cell.
-                if reader.line_num > len(rows) + 1 and _swallows_rows(row, rows, self.delimiter):
-                    raise csv.Error
+                # A quote that is never closed would swallow the rows below it into one cell.
+                if reader.line_num > done + 1:
+                    next(csv.reader(lines[done : reader.line_num], strict=True, **dialect))
+                done = reader.line_num
                 rows.append(row)
         except csv.Error as error:
             raise TableError(
@@ -158,13 +163,14 @@ class TextFile:
         """A block by way of pandas, or None if it is not regular enough to leave to pandas."""
         if not self.delimiter.isascii() or self.delimiter == mark:
             return None
+        gaps: Any = {at: _GAPS if at in numbers else [""] for at in range(width)}
         try:
             frame = pd.read_csv(
                 io.BytesIO(text.encode()),
                 sep=r"\s+" if self.delimiter == " " else self.delimiter,
                 header=None,
                 dtype={at: object for at in range(width) if at not in numbers},
-                na_values={at: _GAPS if at in numbers else [""] for at in range(width)},
+                na_values=gaps,
                 keep_default_na=False,
                 decimal=mark,
                 skipinitialspace=True,
@@ -189,7 +195,8 @@ def _read_block(stream: IO[str], size: int) -> str:
     line = stream.readline(limits.LINE_CHARACTERS)
     if len(line) == limits.LINE_CHARACTERS:
         raise TableError(
-            "The file has a line of more than {most:,} characters. Save it with one row per sample.",
+            "The file has a line of more than {most:,} characters. "
+            "Save it with one row per sample.",
             most=limits.LINE_CHARACTERS,
         )
     lines = [text, line]
@@ -204,7 +211,10 @@ def _read_block(stream: IO[str], size: int) -> str:
 def _sniff(text: str) -> str:
     import clevercsv
 
-    sample = text if len(text) < 1 << 16 else text[: 1 << 16].rpartition("\n")[0] or text[: 1 << 16]
+    # Titles would mislead it, so the sample begins just above the first run of rows of numbers.
+    lines = text[: 1 << 16].split("\n")[: -1 if len(text) > 1 << 16 else None] or [text[: 1 << 16]]
+    first = "".join("n" if _NUMBERS.search(line) else " " for line in lines).find("nnnnn")
+    sample = "\n".join(lines[max(first - 1, 0) :])
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=DELIMITERS) if sample.strip() else None
     return (dialect and dialect.delimiter) or ","
 
@@ -217,14 +227,6 @@ def _checked(delimiter: str) -> str:
             found=delimiter,
         )
     return delimiter
-
-
-def _swallows_rows(row: list[str], above: list[list[str]], delimiter: str) -> bool:
-    """Whether a cell goes on into lines that have as many fields as the rows around it."""
-    fields = len(above[-1]) if above else 0
-    lines = [line for cell in row if "\n" in cell for line in cell.split("\n")[1:-1]]
-    alike = sum(line.count(delimiter) + 1 == fields for line in lines)
-    return len(lines) > 100 or (fields > 1 and 2 * alike > len(lines))
 
 
 def _shift_header(rows: list[list[str]]) -> bool:

@@ -29,7 +29,7 @@ class Hints:
 
     def count(self, row: Sequence[Cell]) -> int:
         """How many of these names are in a row. A wanted number is a position, not a name."""
-        words = {cell.key for cell in row if cell.shape == "text"}
+        words = {cell.key for cell in row if cell.has_words}
         words |= set(map(bare_key, words))
         return len((words & self.wanted) | ((words | {cell.key for cell in row}) & self.known))
 
@@ -56,7 +56,7 @@ def find_header(survey: Survey, hints: Hints, given: int | None) -> Header:
 
     def merit(place: int) -> tuple[bool, bool, int, int, int]:
         row = survey.rows[place]
-        named = place == top or not is_units(row)
+        named = place == top or not is_units(row) or survey.filled[place] > survey.filled[top]
         different = len({cell.key for cell in row if cell.shape})
         return (
             survey.wide[place] and hints.count(row) > 0,
@@ -72,7 +72,7 @@ def find_header(survey: Survey, hints: Hints, given: int | None) -> Header:
 def _first_row(survey: Survey) -> int:
     """Where a table without a header begins: at its first full row, or sparse data just above."""
     first = survey.wide.index(True)
-    while first > 0 and survey.is_data(first - 1) and survey.filled[first - 1] > 1:
+    while first > 0 and survey.is_data(first - 1) and survey.follows(first):
         first -= 1
     return first
 
@@ -120,33 +120,26 @@ def _words_over_values(survey: Survey, hints: Hints) -> int | None:
 def _other_names(survey: Survey, hints: Hints) -> tuple[int | None, bool]:
     """A header over nothing but text, or one of numbers; and whether that is in doubt."""
     wide = [place for place, is_wide in enumerate(survey.wide) if is_wide]
-    first = wide[0]
-    row, votes = survey.rows[first], survey.votes[first]
-    if all(shape == "text" for shape in survey.shapes):
-        if hints.known:
-            return None, False
-        named = [
-            place
-            for place in wide[:20]
-            if hints.count(survey.rows[place])
-            and survey.votes[place].header > survey.votes[place].data
-        ]
-        if named:
-            return named[0], False
-        # Details above such a table, unlike its header, have a blank row or a fuller row next.
-        for place in wide[:20]:
-            if survey.is_data(place):
-                break
-            if survey.follows(place + 1) and survey.filled[place] >= survey.filled[place + 1]:
-                return place, survey.votes[place].header == 0
-        return (None if survey.is_data(first) else first), False
-    if hints.known and len(wide) < 3:
+    only_text = all(shape == "text" for shape in survey.shapes)
+    if hints.known and (only_text or len(wide) < 3):
         return None, False
-    # Details such as "Samples, 120" may stand above a header that is mostly numbers.
-    if _are_names(row, [survey.rows[place] for place in wide[1:50]], votes.header > 0):
-        return first, votes.strong == 0
-    if votes.strong and (votes.header >= votes.data or hints.count(row)):
-        return first, not hints.count(row)
+    # Details such as "Samples, 120" have a blank row or a fuller row next, unlike a header.
+    solid = (
+        place
+        for place in wide[:20]
+        if survey.follows(place + 1) and survey.filled[place] >= survey.filled[place + 1]
+    )
+    first, firm = wide[0], next(solid, wide[0])
+    if only_text:
+        top = first if hints.count(survey.rows[first]) or survey.is_data(firm) else firm
+        return (None, False) if survey.is_data(top) else (top, survey.votes[top].header == 0)
+    for top in (firm, first):
+        below = [survey.rows[place] for place in wide if place > top][:50]
+        if _are_names(survey.rows[top], below, survey.votes[top].header > 0):
+            return top, survey.votes[top].strong == 0
+    votes, is_wanted = survey.votes[first], hints.count(survey.rows[first])
+    if votes.strong and (votes.header >= votes.data or is_wanted):
+        return first, not is_wanted
     return None, False
 
 
@@ -168,6 +161,8 @@ def _are_names(row: list[Cell], below: list[list[Cell]], has_words: bool) -> boo
         return has_words or len(places) > 2 or bool((names % 1 == 0).all())
     if len(places) >= 8 and not any(map(_in_order, values[:5])):
         return True
+    if (names % 1 > 0).any() and all(map(_in_order, values[:5])):
+        return False  # every row is a rising or falling curve
     odd = len(places) >= 5 or has_words or (names[0] == 0 and (values % 1 > 0).mean() > 0.5)
     return len(places) >= 3 and odd and _even(names) and not any(map(_even, values[:5]))
 
@@ -210,7 +205,11 @@ def _end(survey: Survey, top: int, hints: Hints) -> int:
         row, votes = survey.rows[place], survey.votes[place]
         if any(cell.is_value for cell in row) and votes.data:
             return place
-        if is_units(row) and (votes.strong or not votes.data) and votes.header:
+        if (
+            is_units(row)
+            and (votes.strong or not (votes.data or any(cell.is_value for cell in row)))
+            and any(shape != "text" for shape in survey.shapes)
+        ):
             continue
         # One word over numbers could be a slip in the data, unless the row above lacks a name.
         above = [cell.key for cell in survey.rows[place - 1] if cell.shape]

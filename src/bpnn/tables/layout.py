@@ -1,5 +1,6 @@
 """Where in a grid the table is: its header, its columns and their names."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,12 +12,11 @@ from bpnn.messages import Message, some
 from bpnn.tables.assembly import quoted
 from bpnn.tables.grid import Grid
 from bpnn.tables.header import Header, Hints, find_header
-from bpnn.tables.labels import label_key
+from bpnn.tables.labels import SIGNS, label_key
 from bpnn.tables.names import match_known, name_by_letter, name_columns
 from bpnn.tables.orientation import lies_on_its_side
-from bpnn.tables.rows import row_ranges
 from bpnn.tables.survey import Survey, is_units
-from bpnn.tables.table import Kind, letter
+from bpnn.tables.table import Kind, letter, row_ranges
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,11 @@ def find_layout(grid: Grid, request: Request) -> Layout:
     """Find the table in a grid that has at least one cell."""
     hints = Hints(request.wanted, request.known)
     survey = Survey(grid)
-    if not any(survey.wide):
-        raise TableError("There is nothing but blanks in the file. Check that it is the right one.")
     transposed = request.transpose
     if transposed is None:
         transposed = request.header_row is None and lies_on_its_side(survey, hints)
-    notes, warnings = [], []
+    notes: list[Message] = []
+    warnings: list[Message] = []
     if transposed:
         grid, notes = _turn(grid, survey)
         sure = request.transpose or hints.count([row[0] for row in survey.rows if row[0].shape])
@@ -119,6 +118,11 @@ def _named_columns(body: Grid, survey: Survey, header: Header, request: Request)
     assert header.main is not None
     texts = [[cell.text for cell in survey.rows[place]] for place in header.rows]
     main = header.main - header.rows.start
+    # A dash above or below the names says that there is no group or unit.
+    texts = [
+        row if at == main else ["" if text in SIGNS else text for text in row]
+        for at, row in enumerate(texts)
+    ]
     units = [
         place - header.rows.start
         for place in header.rows
@@ -138,28 +142,35 @@ def _named_columns(body: Grid, survey: Survey, header: Header, request: Request)
 
 def _unnamed_columns(body: Grid, survey: Survey, request: Request) -> dict[int, str]:
     """Columns go by their letters, or take the known names in order."""
-    used = [at for at, cells in body.columns.items() if pd.notna(cells).any()]
+    full = list(itertools.compress(survey.rows, survey.wide))
+    used = [
+        at
+        for place, (at, cells) in enumerate(body.columns.items())
+        # A remark below the table does not make a column.
+        if any(row[place].shape for row in full) or pd.notna(cells).sum() > survey.wide.count(False)
+    ]
     by_letter = {at: name_by_letter(at) for at in used}
     known = list(request.known)
     if not known:
         return by_letter
-    inputs = [name for name in known if name not in request.wanted]
+    needed = set(request.wanted or known)
+    inputs = [name for name in known if name in needed]
+    spare = [name for name in known if name not in needed]
+
+    def fitted(span: Sequence[int]) -> dict[int, str]:
+        # Of the columns that are not needed, people leave off the last: targets, not identifiers.
+        absent = spare[len(span) - len(inputs) :]
+        return dict(zip(span, (name for name in known if name not in absent), strict=True))
 
     def misfits(names: dict[int, str]) -> tuple[int, int]:
         shapes = {at: survey.shapes[survey.positions.index(at)] for at in used}
-        words = sum(shapes[at] == "text" != request.known[names[at]] for at in used)
-        return words, sum(at not in shapes and name in inputs for at, name in names.items())
+        words = sum(shapes[at] == "text" and request.known[names[at]] != "text" for at in used)
+        return words, sum(at not in shapes and name in needed for at, name in names.items())
 
     # A blank column at either end leaves no trace in a sheet, so try each way to count them.
     spans = [range(used[0], used[-1] + 1), range(used[-1] + 1), range(max(body.columns) + 1)]
     for choices in (spans, [used]):
-        ways = [
-            dict(zip(span, names, strict=True))
-            for span in choices
-            for names in (known, inputs)
-            if len(span) == len(names)
-        ]
-        if ways:
+        if ways := [fitted(span) for span in choices if len(inputs) <= len(span) <= len(known)]:
             return min(ways, key=misfits)
     if set(inputs) <= set(by_letter.values()):
         return by_letter
@@ -177,9 +188,10 @@ def _describe(layout: Layout, survey: Survey, header: Header, request: Request) 
         notes = layout.warnings if data > 1 and request.header_row is None else layout.notes
         notes.append(_left_out(survey.numbers[: above.stop], survey, 0))
     if header.main is None and request.known:
-        layout.notes.append(
+        (layout.notes if len(layout.names) == len(request.known) else layout.warnings).append(
             Message(
-                "There is no header, so the columns are taken to be {columns}.",
+                "There is no header, so the columns are taken to be {columns}. "
+                "If that is wrong, add a row of names.",
                 columns=some([f"{letter(at)} = {name}" for at, name in layout.names.items()]),
             )
         )

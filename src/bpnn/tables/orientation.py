@@ -14,7 +14,7 @@ def lies_on_its_side(survey: Survey, hints: Hints) -> bool:
         return False
     names = [row[used[0]] for row in rows]
     body = [[row[at] for at in used[1:]] for row in rows]
-    words = {name.key for name in names if name.shape == "text"}
+    words = {name.key for name in names if name.has_words}
     if len(words) < max(2, len(names) - 1) or not any(c.is_value for row in body for c in row):
         return False
     across = max(hints.count(row[used[0] + 1 :]) for row in rows[:3])
@@ -31,7 +31,7 @@ def lies_on_its_side(survey: Survey, hints: Hints) -> bool:
 
 
 def _rows_are_variables(body: list[list[Cell]]) -> bool:
-    texts = [[cell.key for cell in row if cell.shape == "text"] for row in body]
+    texts = [[cell.key for cell in row if cell.shape in ("text", "gap")] for row in body]
     is_text = [2 * len(text) > len(row) for text, row in zip(texts, body, strict=True)]
     numeric = [row for row, text in zip(body, is_text, strict=True) if not text]
     values = np.array([[cell.value for cell in row] for row in numeric], dtype=float)

@@ -1,8 +1,7 @@
 """Leaving out the rows under a header that are not data, and saying which."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,10 @@ from bpnn.messages import Message, some
 from bpnn.tables.assembly import quoted
 from bpnn.tables.grid import Grid
 from bpnn.tables.labels import cell_text, label_key
+from bpnn.tables.layout import Layout
 from bpnn.tables.numbers import as_numbers
 from bpnn.tables.survey import Cell, look_at
-
-if TYPE_CHECKING:
-    from bpnn.tables.layout import Layout
+from bpnn.tables.table import row_ranges
 
 _TAIL = 200  # rows at the end in which summaries and further tables are looked for
 _TOTAL = re.compile(r"(.{0,6}[合总小]计|汇总|总和|(sub|grand)-?totals?)(\(.*\))?:?")
@@ -28,7 +26,7 @@ _REMARK = re.compile(r"[#*`]|(备?注|说明|(数据|资料)?来源|notes?\b|sou
 
 
 def data_rows(
-    grid: Grid, layout: "Layout", last: bool, sums: bool
+    grid: Grid, layout: Layout, last: bool, sums: bool
 ) -> tuple[Grid, list[Message], list[Message]]:
     """The data rows of the table's columns, then notes and warnings on the others.
 
@@ -74,28 +72,16 @@ def data_rows(
     return (grid if rows.keep.all() else grid.take(rows.keep)), notes, warnings
 
 
-def row_ranges(numbers: Sequence[int]) -> list[str]:
-    """Ascending row numbers for a message: 3, 7-9."""
-    runs = np.split(np.array(numbers), np.flatnonzero(np.diff(numbers) > 1) + 1)
-    return some([f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs])
-
-
 class _Rows:
     """Each rule narrows the rows down with arrays, and then looks at the few that remain."""
 
-    def __init__(self, grid: Grid, layout: "Layout") -> None:
+    def __init__(self, grid: Grid, layout: Layout) -> None:
         self.grid, self.layout = grid, layout
         self.keep = np.ones(len(grid), dtype=bool)
         self.valued = [layout.shapes.get(at, "text") != "text" for at in grid.columns]
         self.filled = np.zeros(len(grid), dtype=np.int16)
         for cells in grid.columns.values():
             self.filled += pd.notna(cells)
-        # Each row's first cell, or a second after a running number, is where a label would be.
-        self.labels = [
-            pd.factorize(cells)
-            for cells in list(grid.columns.values())[:3]
-            if cells.dtype == object
-        ]
 
     def cells(self, place: int) -> list[Cell]:
         return [look_at(cell, self.layout.decimal or ".") for cell in self.grid.row(place)]
@@ -125,14 +111,11 @@ class _Rows:
         return None
 
     def repeated_headers(self) -> list[int]:
-        suspects = np.zeros(len(self.grid), dtype=bool)
+        suspects = []
         for keys in self.layout.header_keys:
-            at = next((at for at, key in keys.items() if key), None)
-            if at is not None and self.grid.columns[at].dtype == object:
-                codes, values = pd.factorize(self.grid.columns[at])
-                same = [isinstance(v, str) and label_key(v) == keys[at] for v in values]
-                suspects |= np.isin(codes, np.flatnonzero(same))
-        return [place for place in np.flatnonzero(suspects).tolist() if self._is_header(place)]
+            if at := [at for at, key in keys.items() if key]:
+                suspects += _rows_with(self.grid.columns[at[0]], keys[at[0]].__eq__)
+        return list(filter(self._is_header, suspects))
 
     def _is_header(self, place: int) -> bool:
         keys = dict(zip(self.grid.columns, (cell.key for cell in self.cells(place)), strict=True))
@@ -172,13 +155,10 @@ class _Rows:
         return bool(marked or apart or is_long or self.valued[first])
 
     def subtotals(self) -> list[int]:
-        places = []
-        for codes, values in self.labels:
-            totals = [isinstance(v, str) and bool(_TOTAL.fullmatch(label_key(v))) for v in values]
-            found = np.flatnonzero(np.isin(codes, np.flatnonzero(totals)))
-            if 3 * len(found) <= len(codes):
-                places += found.tolist()
-        return places
+        # The label may come after a running number or the name of a group.
+        columns = list(self.grid.columns.values())[:3]
+        found = [_rows_with(cells, _TOTAL.fullmatch) for cells in columns]
+        return [place for places in found if 3 * len(places) <= len(self.grid) for place in places]
 
     def footer(self, sums: bool) -> tuple[list[int], list[int]]:
         """The summary rows at the end, and those that only may be: "average" is also a grade."""
@@ -199,10 +179,11 @@ class _Rows:
 
     def _statistic(self, place: int) -> int | None:
         """The column in which a row has the name of a statistic that no other row has."""
-        columns = list(self.grid.columns.values())
         for at, cell in enumerate(self.cells(place)):
-            if _STATISTIC.fullmatch(cell.key) and (columns[at] == columns[at][place]).sum() == 1:
-                return at
+            if _STATISTIC.fullmatch(cell.key):
+                column = list(self.grid.columns.values())[at]
+                if len(_rows_with(column, cell.key.__eq__)) == 1:
+                    return at
         return None
 
     def _is_summary(self, place: int, at: int, above: np.ndarray) -> bool:
@@ -230,3 +211,12 @@ class _Rows:
             # The centre of a designed experiment is a mean too, but seldom of every column.
             agreed += (2 if is_sum else 1) * (cell.value not in values)
         return agreed > 1 or (agreed > 0 and tolerance > 1e-9)
+
+
+def _rows_with(cells: np.ndarray, test: Callable[[str], object]) -> list[int]:
+    """Where a column has text whose `label_key` passes a test."""
+    if cells.dtype != object:
+        return []
+    codes, values = pd.factorize(cells)
+    passes = [isinstance(value, str) and bool(test(label_key(value))) for value in values]
+    return np.flatnonzero(np.isin(codes, np.flatnonzero(passes))).tolist()

@@ -86,6 +86,8 @@ def _open_text(file: TextFile, request: Request) -> Source:
             delimiter=names.get(file.delimiter, f'"{file.delimiter}"'),
         )
     ]
+    if file.encoding in ("gb18030", "cp1252"):  # Big5 and others pass for these
+        notes.append(Message("If its text looks garbled, name another encoding with --encoding."))
     if file.shifted:
         notes.append(Message("The header is one name short, so column A is taken as row numbers."))
     return Source(

@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
+from bpnn.errors import TableError
 from bpnn.tables.dates import parse_date
 from bpnn.tables.grid import Grid
-from bpnn.tables.labels import cell_text, is_marker, label_key
+from bpnn.tables.labels import SIGNS, cell_text, is_marker, label_key
 from bpnn.tables.numbers import decimal_mark, is_unit, parse_number
 
 _CELLS = 10_000
 _TYPO = re.compile(r"[-+<>≤≥~约]?[0-9.,]*[0-9][0-9.,]*\D?[0-9.,]*")
-_BRACKETED = re.compile(r"[(\[].*[)\]]|.*[%°‰].{0,2}")
+_BRACKETED = re.compile(r"[(\[].*[)\]]|[a-z]{0,3}[%°‰].{0,3}")
 
 
 class Cell(NamedTuple):
@@ -23,6 +24,11 @@ class Cell(NamedTuple):
     @property
     def is_value(self) -> bool:
         return self.value is not None
+
+    @property
+    def has_words(self) -> bool:
+        """Whether this could be a name, as 28d strength could, though it begins like a number."""
+        return self.shape not in ("", "number", "date")
 
 
 class Votes(NamedTuple):
@@ -43,9 +49,13 @@ class Survey:
         self.rows = [[look_at(cell, self.decimal or ".") for cell in row] for row in raw]
         self.filled = [sum(bool(cell.shape) for cell in row) for row in self.rows]
         self.wide = _wide_rows(self.rows, self.filled)
+        if not any(self.wide):
+            raise TableError(
+                "There is nothing but blanks in the file. Check that it is the right one."
+            )
 
         # Rows that repeat, as a header does on every page, count once.
-        start = self.wide.index(True) if any(self.wide) else 0
+        start = self.wide.index(True)
         body = {
             tuple(row): None
             for row, filled, wide in list(zip(self.rows, self.filled, self.wide, strict=True))[
@@ -73,7 +83,7 @@ class Survey:
     def _vote(self, row: list[Cell]) -> Votes:
         strong, header, data = set(), 0, 0
         for cell, shape, counts in zip(row, self.shapes, self.counts, strict=True):
-            if cell.shape in ("", "gap"):
+            if not cell.shape or (cell.shape == "gap" and shape != "text"):
                 continue
             recurs = counts[cell.key] > 1
             if shape == "text":
@@ -83,16 +93,17 @@ class Survey:
                 data += 1
             elif not recurs and not (cell.shape == "text" and _TYPO.fullmatch(cell.key)):
                 strong.add(cell.key)
-                header += 1
-        return Votes(len(strong), header, data)
+        return Votes(len(strong), len(strong) + header, data)
 
 
 def is_units(row: list[Cell]) -> bool:
     """Whether a row holds units of measurement, for the most part."""
     cells = [cell for cell in row if cell.shape not in ("", "gap")]
+    if not cells:  # a dash stands for no unit
+        return all(cell.key in SIGNS and not cell.key.isalpha() for cell in row if cell.shape)
     units = sum(is_unit(cell.key) or bool(_BRACKETED.fullmatch(cell.key)) for cell in cells)
     values = sum(cell.is_value for cell in cells)
-    return 2 * (units - values) >= len(cells) > 0
+    return 2 * (units - values) >= len(cells)
 
 
 def look_at(cell: Any, mark: str) -> Cell:
@@ -100,7 +111,7 @@ def look_at(cell: Any, mark: str) -> Cell:
     key = label_key(text)
     if number := parse_number(cell, mark) or parse_number(cell, "." if mark == "," else ","):
         return Cell(text, key, f"number{number.unit.lower()}", number.value)
-    if is_marker(key):
+    if is_marker(key) and text not in ("Na", "Nd"):  # chemical elements
         return Cell(text, key, "gap" if key else "")
     if date := parse_date(cell) or parse_date(cell, day_first=True):
         return Cell(text, key, "date", date.toordinal() + (60 * date.hour + date.minute) / 1440)

@@ -1,5 +1,6 @@
 """A table of typed columns that remembers where each cell came from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -7,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bpnn.messages import Message
+from bpnn.messages import Message, some
 
 Kind = Literal["number", "text", "date"]
 
@@ -57,6 +58,12 @@ def address(sheet: str | None, column: int, row: int, transposed: bool) -> str:
     """From a column counted from 0 and a row counted from 1, both in the upright table."""
     cell = f"{letter(row - 1)}{column + 1}" if transposed else f"{letter(column)}{row}"
     return f"{sheet}!{cell}" if sheet else cell
+
+
+def row_ranges(numbers: Sequence[int]) -> list[str]:
+    """Ascending row numbers for a message: 3, 7-9."""
+    runs = np.split(np.array(numbers), np.flatnonzero(np.diff(numbers) > 1) + 1)
+    return some([f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs])
 
 
 def letter(place: int) -> str:

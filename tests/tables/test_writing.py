@@ -1,0 +1,75 @@
+from datetime import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from bpnn.errors import OutputError, TableError
+from bpnn.tables import write_pieces, write_table
+
+FRAME = pd.DataFrame(
+    {
+        "=土壤": pd.Categorical(["=1+1", 'a,"b"', None]),
+        "x": [-1.5, np.nan, 100.0],
+        "n": pd.array([1, None, -3], dtype="Int64"),
+        "typed": pd.Series(["007", "-2.5", "-2+3"], dtype=object),
+        "day": [datetime(2021, 3, 9), datetime(2021, 3, 9, 8, 30), None],
+    }
+)
+
+
+def test_csv_opens_in_excel_with_text_as_text_and_numbers_as_numbers(tmp_path):
+    assert write_table(tmp_path / "out.CSV", FRAME).read_bytes().decode().split("\r\n") == [
+        "\ufeff'=土壤,x,n,typed,day",
+        "'=1+1,-1.5,1,007,2021-03-09",
+        '"a,""b""",,,-2.5,2021-03-09 08:30:00',
+        ",100,-3,'-2+3,",
+        "",
+    ]
+
+
+def test_csv_keeps_every_digit(tmp_path):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(70_000, 3)) * 10.0 ** random.integers(-30, 30, (70_000, 3))
+    path = write_table(tmp_path / "out.csv", pd.DataFrame(values))
+    assert (pd.read_csv(path).to_numpy() == values).all()
+
+
+def test_xlsx_holds_no_formulas_and_has_a_frozen_bold_header(tmp_path):
+    book = openpyxl.load_workbook(write_table(tmp_path / "out.xlsx", {"预测": FRAME, "b": FRAME}))
+    sheet = book["预测"]
+    assert list(sheet.values)[:3] == [
+        ("=土壤", "x", "n", "typed", "day"),
+        ("=1+1", -1.5, 1, "007", datetime(2021, 3, 9)),
+        ('a,"b"', None, None, "-2.5", datetime(2021, 3, 9, 8, 30)),
+    ]
+    assert not any(cell.data_type == "f" for row in sheet for cell in row)
+    assert (book.sheetnames, sheet.freeze_panes, sheet["A1"].font.b) == (["预测", "b"], "A2", True)
+
+
+def test_pieces_make_one_table_or_none(tmp_path):
+    whole = write_table(tmp_path / "whole.csv", FRAME).read_bytes()
+    assert write_pieces(tmp_path / "out.csv", [FRAME[:1], FRAME[1:]]).read_bytes() == whole
+
+    def failing():
+        yield FRAME[:1]
+        raise TableError("A later piece cannot be read.")
+
+    with pytest.raises(TableError):
+        write_pieces(tmp_path / "out.csv", failing())
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [whole, whole]
+
+
+@pytest.mark.parametrize(
+    ("name", "frame"),
+    [
+        ("out.xls", FRAME),
+        ("out.xlsx", pd.DataFrame({"x": np.zeros(1_048_576)})),
+        ("out.xlsx", pd.DataFrame({"x": ["a" * 40_000]})),
+    ],
+)
+def test_what_cannot_be_written_is_refused_naming_csv(tmp_path, name, frame):
+    with pytest.raises(OutputError, match=r"\.csv"):
+        write_table(tmp_path / name, frame)
+    assert list(tmp_path.iterdir()) == []
