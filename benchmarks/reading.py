@@ -35,6 +35,11 @@ def main() -> None:
 
         ours, theirs = seconds(repeats, lambda: read_table(large), lambda: pd.read_csv(large))
         show(f"CSV {rows:,} x {COLUMNS}, bpnn / read_csv", ours, theirs, "s", "at most 2")
+        numbers = write_table(folder / "numbers.csv", frame.assign(count=frame.x0, soil=frame.x1))
+        plain = seconds(repeats, lambda: read_table(numbers), lambda: pd.read_csv(numbers))
+        show("The same with only measurements", plain[0], plain[1], "s", "at most 2")
+        [streamed] = seconds(1, lambda: sum(len(piece.frame) for piece in read_pieces(large)))
+        show("CSV time, in pieces / whole", streamed, ours, "s")
         [fewer] = seconds(repeats, lambda: read_table(small))
         show("CSV time, all rows / a tenth", ours, fewer, "s", "at most 12")
         whole, part = peak(lambda: read_table(large)), peak(lambda: read_table(small))
@@ -42,7 +47,9 @@ def main() -> None:
         pieces = peak(lambda: sum(len(piece.frame) for piece in read_pieces(large)))
         show("CSV memory, in pieces / whole", pieces, whole, "MB")
 
-        ours, theirs = seconds(1, lambda: read_table(book), lambda: pd.read_excel(book))
+        ours, theirs = seconds(
+            1, lambda: read_table(book), lambda: pd.read_excel(book, engine="openpyxl")
+        )
         show(f"xlsx {len(tenth):,} x {COLUMNS}, read_excel / bpnn", theirs, ours, "s", "at least 3")
         ours, theirs = seconds(
             1, lambda: write_table(small, tenth), lambda: tenth.to_csv(small, index=False)

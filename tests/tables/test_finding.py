@@ -119,6 +119,14 @@ def test_a_short_row_between_spaces_is_pointed_out(read_text):
     assert "row 22" in table.warnings[0]
 
 
+def test_a_header_written_by_numpy_names_the_columns(read_text):
+    assert list(read_text("# a b y", "1.5 2 3", "4.5 5 6").frame) == ["a", "b", "y"]
+
+
+def test_a_delimiter_left_inside_the_cells_is_pointed_out(read_text):
+    assert "--delimiter tab" in read_text("a\ty", "1\t2", "3\t4", delimiter=",").warnings[0]
+
+
 def test_an_open_quote_does_not_swallow_rows(read_text):
     for below in (GRADED, GRADED[:1]):
         with pytest.raises(TableError, match=r"Row 3 .* quote"):

@@ -43,6 +43,23 @@ def test_blocks_and_pieces_give_the_table_that_one_look_gives(
     assert [cell.address for piece in pieces for cell in piece.unreadable] == ["C403"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
+def test_a_regular_long_file_keeps_its_codes_and_addresses(read_text, monkeypatch, encoding):
+    monkeypatch.setattr(delimited, "HEAD", 1000)
+    rows = [f"{n},{n}.5,壤土" for n in range(500)]
+    table = read_text("标题", "", "id,x,土壤", *rows, "", "007,2O,NA", saved_as=encoding)
+    assert table.frame["x"][:500].tolist() == [n + 0.5 for n in range(500)]
+    assert table.cells.iloc[-1].tolist() == ["007", "2O", "NA"]
+    assert [cell.address for cell in table.unreadable] == ["B505"]
+
+
+def test_a_long_file_on_its_side_is_turned_whole(read_text, monkeypatch):
+    monkeypatch.setattr(delimited, "HEAD", 100)
+    table = read_text(*(f"x{n}," + f"{n}.5," * 30 for n in range(60)), transpose=True)
+    assert table.frame.shape == (30, 60)
+    assert table.frame["x59"].tolist() == [59.5] * 30
+
+
 def test_chinese_that_first_appears_far_down_decides_the_encoding(read_text):
     table = read_text("name,y", *[f"{'a' * 200},1"] * 6000, "温度传感器,2", saved_as="gbk")
     assert table.frame["name"].iloc[-1] == "温度传感器"

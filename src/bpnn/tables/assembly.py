@@ -159,7 +159,8 @@ def _warnings(table: Table, columns: dict[str, Column]) -> list[Message]:
         )
     warnings += [
         Message(
-            "In {column}, {labels} are read as different labels. If they are one, spell it in one way.",
+            "In {column}, {labels} are read as different labels. "
+            "If they are one, spell it in one way.",
             column=name,
             labels=alike,
         )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bpnn.tables.dates import day_comes_first, parse_date
+from bpnn.tables.dates import day_comes_first, parse_date, parse_dates
 from bpnn.tables.labels import (
     cell_text,
     distinct,
@@ -158,10 +158,10 @@ def _read_dates(cells: _Cells, habits: Habits) -> Column:
     name, doubtful = str(cells.column.name), None
     if name not in habits.day_first:
         habits.day_first[name], doubtful = day_comes_first(cells.values)
-    dates = [parse_date(cell, habits.day_first[name]) for cell in cells.values]
+    dates = parse_dates(cells.values, habits.day_first[name])
     # A date that was guessed at goes back to the user as it was typed.
     as_typed = np.full(len(dates), doubtful is not None)
-    column = cells.finish(pd.DatetimeIndex(dates, dtype="M8[us]").to_numpy(), as_typed)
+    column = cells.finish(dates, as_typed)
     column.doubtful = doubtful
     return column
 

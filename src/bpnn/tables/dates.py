@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
@@ -15,6 +18,7 @@ _TIME = (
     r"(?:[:分](?P<s>\d\d?(?:\.\d+)?)?秒?)? ?(?P<late>[ap]m)?(?:z|utc|[-+]\d\d:?\d\d)?)?"
 )
 _YEAR_LAST = re.compile(r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<y>\d{4}|(?<!\.)\d\d)")
+_ISO = re.compile(r"[12]\d{3}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d)?)?", re.ASCII)
 _SPELLINGS = [
     re.compile(spelling + _TIME, re.ASCII)
     for spelling in (
@@ -27,6 +31,16 @@ _SPELLINGS = [
         r"(?P<name>[a-z]{3,9})\.? (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>\d{4})",
     )
 ]
+
+
+def parse_dates(cells: list[Any], day_first: bool) -> np.ndarray:
+    """As datetime64, with NaT for what is not a date. Year-first spellings go to pandas in bulk."""
+    plain = [cell if isinstance(cell, str) and _ISO.fullmatch(cell) else None for cell in cells]
+    dates = pd.to_datetime(pd.Series(plain, dtype=object), format="ISO8601", errors="coerce")
+    result = dates.to_numpy("M8[us]", copy=True)
+    others = np.flatnonzero(np.isnat(result))
+    result[others] = pd.DatetimeIndex([parse_date(cells[at], day_first) for at in others])
+    return result
 
 
 def parse_date(cell: Any, day_first: bool = False) -> datetime | None:

@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,14 +14,15 @@ import pandas as pd
 
 from bpnn.errors import TableError
 from bpnn.tables import limits
+from bpnn.tables.bulk import Bulk, open_bytes
 from bpnn.tables.grid import Grid
+from bpnn.tables.labels import cell_text
 from bpnn.tables.numbers import PLAIN
 
-HEAD = 1 << 19  # characters in which the layout is looked for
+HEAD = 1 << 17  # characters in which the layout is looked for, if they hold enough lines
 BLOCK = 1 << 22
 DELIMITERS = [",", ";", "\t", " ", "|", "，"]
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A", "?"]
 _NUMBERS = re.compile(r"\d\D+\d")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -29,14 +31,17 @@ class TextFile:
     """`head` holds the first rows, and all of a small file. `rest` yields the others."""
 
     def __init__(self, path: Path, encoding: str | None, delimiter: str | None, whole: bool):
-        self.path = path
-        self.lines, sample = self._scan(whole)
+        self.path, self.whole = path, whole
+        self.lines, sample = self._scan()
         self.encoding = encoding or self._detect(sample)
         self.blocks = self._blocks()
         text = next(self.blocks, "").removeprefix("\ufeff")
+        self.is_short = len(text) < HEAD
         if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's way to name the delimiter
             text, delimiter = text[hint.end() - 1 :], delimiter or hint[1]
         self.delimiter = _checked(delimiter) if delimiter else _sniff(text)
+        if self.delimiter == " ":
+            text = re.sub(r"(?m)^# ", "", text)  # NumPy writes this before a header
         self.next_row = 1
         rows = self._split(text)
         self.shifted = _shift_header(rows)
@@ -46,47 +51,44 @@ class TextFile:
             limits.check_size(self.lines, int(filled))
 
     def rest(self, body: Grid, mark: str) -> Iterator[Grid]:
-        """`body`, the data rows of `head`, and then the later blocks.
-
-        Columns that begin with plain numbers are left to pandas, which is many times faster.
-        """
-        text = next(self.blocks, "")
-        plain = {at: _plain_numbers(cells, mark) for at, cells in body.columns.items() if text}
-        numbers = {at: values for at, values in plain.items() if values is not None}
-        whole = {at for at, values in numbers.items() if not (values % 1 > 0).any()}
-        yield Grid(body.columns | numbers, body.rows)
-        while text:
-            # Digits with a zero in front are a code, which must stay as it was typed.
-            coded = whole if whole and _has_leading_zero(text, self.delimiter) else set()
-            grid = self._parse(text, len(body.columns), set(numbers) - coded, mark)
-            yield self._grid(self._split(text)) if grid is None else grid
-            text = next(self.blocks, "")
+        """The data rows: `body`, which is those of `head`, and then the later blocks."""
+        if self.is_short or not len(body):
+            yield from chain([body], self.rest_as_text())
+            return
+        bulk = Bulk(body, self.delimiter, mark)
+        first = int(body.rows[0])
+        # Given the file itself, pandas works on every core. It must agree on the number of rows.
+        if self.whole and (grid := bulk.read(self.path, self.encoding, first, self.lines)):
+            yield grid
+            return
+        yield bulk.head
+        for text in self.blocks:
+            last = self.next_row - 1 + text.count("\n") + (not text.endswith("\n"))
+            if grid := bulk.read(text.encode(), "utf-8", self.next_row, last):
+                self.next_row = last + 1
+            yield grid or self._grid(self._split(text))
 
     def rest_as_text(self) -> Iterator[Grid]:
         """The later blocks cell by cell, for a table whose columns are not variables."""
         return (self._grid(self._split(text)) for text in self.blocks)
 
-    def _open(self) -> Any:
-        with self.path.open("rb") as file:
-            packed = file.read(2) == b"\x1f\x8b"
-        return gzip.open(self.path) if packed else self.path.open("rb")
-
-    def _scan(self, whole: bool) -> tuple[int, bytes]:
+    def _scan(self) -> tuple[int, bytes]:
         """Check the size. Returns the number of lines, and a sample that shows the encoding."""
-        if whole:
+        if self.whole:
             limits.check_bytes(self.path.stat().st_size, limits.FILE_BYTES)
-        lines, sample = 0, b""
-        with self._open() as file:
-            while block := file.read(1 << 20):
+        lines, sample, ended = 0, b"", True
+        with open_bytes(self.path) as file:
+            while block := file.read(1 << 18):
                 block += file.readline(1 << 16)
                 lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+                ended = block.endswith(b"\n")
                 if not sample or (sample.isascii() and not block.isascii()):
                     # End between characters, also where each takes two bytes.
                     end = max(block.rfind(b"\n"), block.rfind(b"\r"))
                     sample = block[: end + end % 2] if end > 0 and file.peek(1) else block
                 if isinstance(file, gzip.GzipFile):
                     limits.check_bytes(file.tell(), limits.UNPACKED_BYTES)
-        return lines, sample
+        return lines + (not ended), sample
 
     def _detect(self, sample: bytes) -> str:
         from charset_normalizer import from_bytes
@@ -107,8 +109,10 @@ class TextFile:
     def _blocks(self) -> Iterator[str]:
         """The text in runs of whole records, with "\\n" for every kind of line end."""
         try:
-            with self._open() as file, io.TextIOWrapper(file, self.encoding) as stream:
+            with open_bytes(self.path) as file, io.TextIOWrapper(file, self.encoding) as stream:
                 text = _read_block(stream, HEAD)
+                if text.count("\n") < 50:
+                    text += _read_block(stream, 8 * HEAD)
                 if 20 * len(_CONTROL.findall(text[:4096])) > len(text[:4096]):
                     raise self._not_text()
                 while text:
@@ -153,41 +157,18 @@ class TextFile:
             ) from error
         return rows
 
+    def other_delimiter(self) -> str | None:
+        """A tab or semicolon that most rows still hold, which the user should hear about."""
+        rows = ["".join(map(cell_text, self.head.row(at))) for at in range(min(len(self.head), 50))]
+        return next(
+            (mark for mark in "\t;" if 2 * sum(mark in row for row in rows) > len(rows)), None
+        )
+
     def _grid(self, rows: list[list[str]]) -> Grid:
         cells = ([cell if cell.strip() else None for cell in row] for row in rows)
         grid = Grid.of_rows(cells, self.next_row)
         self.next_row += len(rows)
         return grid
-
-    def _parse(self, text: str, width: int, numbers: set[int], mark: str) -> Grid | None:
-        """A block by way of pandas, or None if it is not regular enough to leave to pandas."""
-        if not self.delimiter.isascii() or self.delimiter == mark:
-            return None
-        gaps: Any = {at: _GAPS if at in numbers else [""] for at in range(width)}
-        try:
-            frame = pd.read_csv(
-                io.BytesIO(text.encode()),
-                sep=r"\s+" if self.delimiter == " " else self.delimiter,
-                header=None,
-                dtype={at: object for at in range(width) if at not in numbers},
-                na_values=gaps,
-                keep_default_na=False,
-                decimal=mark,
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                low_memory=False,
-            )
-        except ValueError:  # rows of differing lengths, or an open quote
-            return None
-        if '"' in text and len(frame) != text.count("\n") + (text[-1] != "\n"):
-            return None
-        columns = {
-            at: cells.to_numpy(np.float64 if cells.dtype.kind in "iuf" else object)
-            for at, (_, cells) in enumerate(frame.items())
-        }
-        rows = np.arange(len(frame)) + self.next_row
-        self.next_row += len(frame)
-        return Grid(columns, rows).without_blank_rows()
 
 
 def _read_block(stream: IO[str], size: int) -> str:
@@ -214,7 +195,7 @@ def _sniff(text: str) -> str:
     # Titles would mislead it, so the sample begins just above the first run of rows of numbers.
     lines = text[: 1 << 16].split("\n")[: -1 if len(text) > 1 << 16 else None] or [text[: 1 << 16]]
     first = "".join("n" if _NUMBERS.search(line) else " " for line in lines).find("nnnnn")
-    sample = "\n".join(lines[max(first - 1, 0) :])
+    sample = "\n".join(lines[max(first - 1, 0) : first + 30] if first >= 0 else lines[:200])
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=DELIMITERS) if sample.strip() else None
     return (dialect and dialect.delimiter) or ","
 
@@ -243,17 +224,3 @@ def _shift_header(rows: list[list[str]]) -> bool:
     if shifted:
         rows[0].insert(0, "")
     return shifted
-
-
-def _plain_numbers(cells: np.ndarray, mark: str) -> np.ndarray | None:
-    texts = [cell if isinstance(cell, str) and cell not in _GAPS else "" for cell in cells]
-    if any(texts) and all(not text or PLAIN[mark].fullmatch(text.strip()) for text in texts):
-        return np.array([float(text.replace(",", ".") or "nan") for text in texts])
-    return None
-
-
-def _has_leading_zero(text: str, delimiter: str) -> bool:
-    codes = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
-    before, after = codes[:-2], codes[2:]
-    starts = (before == delimiter.encode()[-1]) | (before <= ord('"'))
-    return bool((starts & (codes[1:-1] == ord("0")) & (after - ord("0") < 10)).any())

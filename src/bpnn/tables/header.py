@@ -101,7 +101,11 @@ def _words_over_values(survey: Survey, hints: Hints) -> int | None:
     for place, row in enumerate(survey.rows):
         if survey.wide[place] and survey.is_headed(place) and tuple(row) not in seen:
             seen.add(tuple(row))
-            if top is None or data_under[top] or _end(survey, top, hints) <= place:
+            # One stray word in the row under a header does not make that the header instead.
+            is_clear = (
+                survey.votes[place].strong > 1 or not survey.follows(place) or hints.count(row)
+            )
+            if top is None or data_under[top] or (is_clear and _end(survey, top, hints) <= place):
                 top = place
                 data_under[top] = 0
         elif survey.wide[place] and survey.is_data(place):
@@ -203,7 +207,7 @@ def _end(survey: Survey, top: int, hints: Hints) -> int:
     last = min(top + _MOST_ROWS, len(survey.rows))
     for place in range(top + 1, last):
         row, votes = survey.rows[place], survey.votes[place]
-        if any(cell.is_value for cell in row) and votes.data:
+        if not survey.follows(place) or (any(cell.is_value for cell in row) and votes.data):
             return place
         if (
             is_units(row)
@@ -215,6 +219,6 @@ def _end(survey: Survey, top: int, hints: Hints) -> int:
         above = [cell.key for cell in survey.rows[place - 1] if cell.shape]
         lacking = len(set(above)) < survey.filled[place]
         sure = lacking or min(votes.strong, votes.header - 1) > 0 or hints.count(row)
-        if not (survey.follows(place) and survey.is_headed(place) and not votes.data and sure):
+        if not (survey.is_headed(place) and not votes.data and sure):
             return place
     return last

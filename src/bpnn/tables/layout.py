@@ -57,8 +57,8 @@ def find_layout(grid: Grid, request: Request) -> Layout:
         sure = request.transpose or hints.count([row[0] for row in survey.rows if row[0].shape])
         (notes if sure else warnings).append(
             Message(
-                "Each row of the file is read as one variable, so the table is turned on its "
-                "side. If each row is one sample, add --no-transpose."
+                "Each row of the file is read as one variable, and is called a column from "
+                "here on. If each row is one sample, add --no-transpose."
             )
         )
         survey = Survey(grid)

@@ -75,7 +75,8 @@ def _open_text(file: TextFile, request: Request) -> Source:
     if not len(file.head):
         raise _empty(file.path)
     layout = find_layout(file.head, request)
-    if layout.transposed and (rest := list(file.rest_as_text())):
+    turned = layout.transposed
+    if turned and (rest := list(file.rest_as_text())):
         layout = find_layout(Grid.joined([file.head, *rest]), request)
     names = {"\t": Message("tabs"), " ": Message("spaces")}
     notes = [
@@ -90,11 +91,21 @@ def _open_text(file: TextFile, request: Request) -> Source:
         notes.append(Message("If its text looks garbled, name another encoding with --encoding."))
     if file.shifted:
         notes.append(Message("The header is one name short, so column A is taken as row numbers."))
+    warnings = []
+    if other := file.other_delimiter():
+        warnings.append(
+            Message(
+                "Most rows have a {delimiter} inside a cell. If that is what separates the cells, "
+                "add --delimiter {delimiter}.",
+                delimiter="tab" if other == "\t" else "semicolon",
+            )
+        )
     return Source(
         file.path,
         layout,
-        lambda mark: file.rest(layout.body, mark),
+        lambda mark: iter([layout.body]) if turned else file.rest(layout.body, mark),
         notes,
+        warnings,
         encoding=file.encoding,
         delimiter=file.delimiter,
     )

@@ -4,13 +4,16 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
+
 from bpnn.errors import TableError
 from bpnn.tables.dates import parse_date
 from bpnn.tables.grid import Grid
 from bpnn.tables.labels import SIGNS, cell_text, is_marker, label_key
 from bpnn.tables.numbers import decimal_mark, is_unit, parse_number
 
-_CELLS = 10_000
+_CELLS = 3000
 _TYPO = re.compile(r"[-+<>≤≥~约]?[0-9.,]*[0-9][0-9.,]*\D?[0-9.,]*")
 _BRACKETED = re.compile(r"[(\[].*[)\]]|[a-z]{0,3}[%°‰].{0,3}")
 
@@ -41,7 +44,9 @@ class Votes(NamedTuple):
 
 class Survey:
     def __init__(self, grid: Grid) -> None:
-        top = grid.take(slice(max(40, _CELLS // max(len(grid.columns), 1))))
+        # Count filled cells, so that a long run of titles does not use up the allowance.
+        cells = np.cumsum(sum(pd.notna(cells[:_CELLS]) for cells in grid.columns.values()))
+        top = grid.take(slice(max(40, int(np.searchsorted(cells, _CELLS)) + 1)))
         self.numbers: list[int] = top.rows.tolist()
         self.positions = list(top.columns)
         raw = [top.row(place) for place in range(len(top))]

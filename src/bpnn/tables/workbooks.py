@@ -28,7 +28,7 @@ _FILLED = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*><(?!/)')
 
 class Workbook:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.is_ods = path, False
         limits.check_bytes(path.stat().st_size, limits.WORKBOOK_BYTES)
         with path.open("rb") as file, self._plain_errors():
             self.is_ods = zipfile.is_zipfile(file) and _check_archive(file)
@@ -85,6 +85,12 @@ class Workbook:
                 raise TableError(
                     "A sheet of {file} has cells far away from its table. Press Ctrl+End in the "
                     "sheet and delete them, or copy the table to a new workbook.",
+                    file=self.path.name,
+                ) from error
+            if self.is_ods:  # for these, the reader does not tell the two causes apart
+                raise TableError(
+                    "{file} is damaged, or has cells far away from its table. "
+                    "Copy the table to a new workbook.",
                     file=self.path.name,
                 ) from error
             raise TableError(
