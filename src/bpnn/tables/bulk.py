@@ -91,7 +91,10 @@ def _has_leading_zero(source: Path | bytes, delimiter: str) -> bool:
         before = b"\n"
         while block := file.read(1 << 17):  # small enough to stay in the processor's cache
             codes = np.frombuffer(before + block, np.uint8)
-            found = (codes[:-2] == ord(delimiter)) | (codes[:-2] <= ord('"'))
+            # A field begins after a line end, space, quote or comma: all low in ASCII.
+            found = codes[:-2] <= ord("," if delimiter == "," else '"')
+            if delimiter != ",":
+                found |= codes[:-2] == ord(delimiter)
             found &= codes[1:-1] == ord("0")
             if found.any() and (found & (codes[2:] - ord("0") < 10)).any():
                 return True

@@ -207,7 +207,9 @@ def _end(survey: Survey, top: int, hints: Hints) -> int:
     last = min(top + _MOST_ROWS, len(survey.rows))
     for place in range(top + 1, last):
         row, votes = survey.rows[place], survey.votes[place]
-        if not survey.follows(place) or (any(cell.is_value for cell in row) and votes.data):
+        # After a blank row a new header may begin, unless this one has the expected names.
+        joins = survey.follows(place) or (is_units(row) and hints.count(survey.rows[top]))
+        if not joins or (any(cell.is_value for cell in row) and votes.data):
             return place
         if (
             is_units(row)

@@ -33,7 +33,7 @@ def as_labels(column: pd.Series) -> pd.Categorical:
 def merge_spellings(codes: np.ndarray, texts: list[str]) -> tuple[pd.Categorical, dict[str, str]]:
     """The labels `texts[codes]`, and each spelling that gave way to a commoner one."""
     totals: dict[str, int] = {}
-    counts = np.bincount(codes[codes >= 0], minlength=len(texts))
+    counts = np.bincount(codes.astype(np.intp, copy=False) + 1, minlength=len(texts) + 1)[1:]
     for text, count in zip(texts, counts.tolist(), strict=True):
         if count:
             totals[text] = totals.get(text, 0) + count
@@ -95,4 +95,4 @@ def distinct(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
 
 def spread(values: np.ndarray, codes: np.ndarray, blank: Any) -> np.ndarray:
     """From one value per distinct cell back to one per cell."""
-    return np.append(values, np.array([blank], values.dtype))[codes]
+    return np.append(values, np.array([blank], values.dtype)).take(codes)

@@ -79,9 +79,9 @@ class _Rows:
         self.grid, self.layout = grid, layout
         self.keep = np.ones(len(grid), dtype=bool)
         self.valued = [layout.shapes.get(at, "text") != "text" for at in grid.columns]
-        self.filled = np.zeros(len(grid), dtype=np.int16)
+        self.filled = np.full(len(grid), len(grid.columns), dtype=np.int16)
         for cells in grid.columns.values():
-            self.filled += pd.notna(cells)
+            self.filled[pd.isna(cells)] -= 1
 
     def cells(self, place: int) -> list[Cell]:
         return [look_at(cell, self.layout.decimal or ".") for cell in self.grid.row(place)]
