@@ -70,6 +70,16 @@ def new_folder(path: PathLike) -> Path:
     return folder
 
 
+def check_folder(path: PathLike) -> None:
+    """Refuse, before a long job, a folder that could not be made or written to after it."""
+    nearest = next(p for p in (Path(path), *Path(path).absolute().parents) if os.path.lexists(p))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise OutputError(
+            "{path} is not a folder that can be written to. Choose another place with --out.",
+            path=str(nearest),
+        )
+
+
 def protect_inputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike | None]) -> None:
     """Refuse to write over a file that is being read, under any of its names."""
     for output, source in itertools.product(map(Path, outputs), filter(None, inputs)):

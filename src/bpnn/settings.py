@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from bpnn.errors import SettingError
 from bpnn.messages import LANGUAGES, Message
@@ -46,6 +46,7 @@ class Kind:
     expects: Message
     metavar: str
     choices: tuple[str, ...] = ()
+    repeats: bool = False  # the flag may be given several times
 
 
 def _word(value: Any) -> str:
@@ -88,9 +89,39 @@ def _either(kind: Kind, word: str) -> Kind:
 
 
 def _layers(value: Any) -> tuple[int, ...]:
-    parts = re.findall(r"[^\s,，()\[\]]+", value) if isinstance(value, str) else value
+    parts = re.findall(r"[^\s,，x×()\[\]]+", value) if isinstance(value, str) else value
     sizes = tuple(map(whole(0, 100_000).parse, parts if isinstance(parts, Iterable) else [parts]))
     return () if sizes == (0,) else _checked(sizes, 0 not in sizes and len(sizes) <= 100)
+
+
+def _candidates(kind: Kind) -> Kind:
+    """Several values of a kind: a list, or text such as "lm,scg" or "3-6,8x8"."""
+
+    def parse(value: Any) -> tuple[Any, ...]:
+        if not isinstance(value, str):
+            items = value if isinstance(value, Iterable) else [value]
+            each = (parse(item) if isinstance(item, str) else [kind.parse(item)] for item in items)
+        elif ends := re.fullmatch(r"\s*(\d+)[-:](\d+)\s*", value):
+            each = ([kind.parse(size)] for size in range(int(ends[1]), int(ends[2]) + 1))
+        else:
+            parts = re.split("[,，]", value)
+            each = (parse(part) if len(parts) > 1 else [kind.parse(part)] for part in parts)
+        values = tuple(dict.fromkeys(item for items in each for item in items))
+        return _checked(values, len(values) > 0)
+
+    return replace(kind, parse=parse, metavar="LIST", choices=(), repeats=True)
+
+
+def _pairs(value: Any) -> dict[Any, Any]:
+    """A dict, or text such as "a=1,b=2", or a list of such texts."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    texts = (
+        pair
+        for text in _names(value)
+        for pair in re.findall("[^=]+=[^=]*?(?:[,，](?=.*=)|$)|.+", text)
+    )
+    return dict(text.rstrip(",，").split("=") for text in texts)
 
 
 def _names(value: Any) -> tuple[str, ...]:
@@ -111,11 +142,9 @@ def _start(value: Any) -> Any:
 
 
 def _class_weights(value: Any) -> Any:
-    if isinstance(value, str):
-        if _word(value) == "balanced":
-            return "balanced"
-        value = dict(pair.rsplit("=", 1) for pair in value.split(","))
-    return {label: POSITIVE.parse(weight) for label, weight in dict(value).items()}
+    if _word(value) == "balanced":
+        return "balanced"
+    return {label: POSITIVE.parse(weight) for label, weight in _pairs(value).items()}
 
 
 def _sheet(value: Any) -> str | int:
@@ -128,7 +157,7 @@ SHARE = _number(lambda x: 0 <= x < 1, Message("a number from 0 to below 1"))
 SWITCH = Kind(_switch, Message("true or false"), "")
 TEXT = Kind(str, Message("text"), "TEXT")
 COLUMN = replace(TEXT, metavar="COL")
-COLUMNS = Kind(_names, Message("column names"), "COLS")
+COLUMNS = Kind(_names, Message("column names"), "COLS", repeats=True)
 SHEET = Kind(_sheet, Message("text"), "NAME")
 LAYERS = Kind(_layers, Message("layer sizes such as 10 or 8,8 (0 for no hidden layer)"), "SIZES")
 START = Kind(_start, Message("one of {choices}, or a .json file", choices=STARTS), "NAME", STARTS)
@@ -147,17 +176,20 @@ def flag(name: str) -> str:
 class Record:
     """A group of settings. Making one checks nothing, as scikit-learn requires."""
 
+    UNUSED: ClassVar[tuple[str, ...]] = ()  # inherited settings that would have no effect
+
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
         """Check values typed by a user, as text or in Python, and give them their proper types."""
-        known = {setting.name: setting for setting in fields(cls)}
+        known = {setting.name: setting for setting in fields(cls) if setting.name not in cls.UNUSED}
+        values = {name: value for name, value in values.items() if value is not None}
         for name in values.keys() - known.keys():
             raise SettingError(
                 "There is no setting called {name}. The settings are: {names}.",
                 name=name,
                 names=list(known),
             )
-        return cls(**{n: _parse(known[n], v) for n, v in values.items() if v is not None})
+        return cls(**{n: _parse(known[n], v) for n, v in values.items()})
 
     def given(self, group: "type[Record] | None" = None) -> dict[str, Any]:
         """The settings, of one group or of all, that differ from their defaults."""
@@ -338,5 +370,71 @@ class Settings(Running, Fitting, Testing, Columns, Reading):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Compressing(Record):
+class Comparing(Settings):
+    """The settings of `compare`: those of `train`, where three take several values."""
+
+    UNUSED = ("effort", "single", "threshold")
+
+    hidden: Any = option(
+        _candidates(LAYERS), Message("Hidden sizes to compare, such as 3-12 or 4,8,8x8.")
+    )
+    trainer: Any = option(_candidates(choice(*TRAINERS)), Message("Trainers, such as lm,scg,adam."))
+    init: Any = option(
+        _candidates(choice(*STARTS)),
+        Message("Starting weights. ga or pso is set beside plain BP and random restarts."),
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Forecasting(Running, Design, Recipe, Columns, Reading):
+    UNUSED = ("task", "positive", "group", "missing")
+
+    horizon: int | None = option(whole(1, 1000), Message("How many periods ahead to forecast."))
+    lags: int | None = option(whole(1, 1000), Message("How many past periods the network sees."))
+    season: int | None = option(whole(0, 1000), Message("Periods in a season; 0 for none."))
+    known: tuple[str, ...] | None = option(COLUMNS, Message("Columns that are known in advance."))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Compressing(Running, Design, Columns, Reading):
+    UNUSED = (
+        "target",
+        "task",
+        "positive",
+        "group",
+        "missing",
+        "preset",
+        "loss",
+        "output_activation",
+    )
+
     dims: int = option(whole(1, 10_000), Message("How many numbers to keep for each row."), 2)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Tracing(Running, Design, Columns, Reading):
+    UNUSED = (
+        "group", "jobs", "population", "generations", "restarts", "trainer", "batch_size", "shuffle",
+        "momentum", "weight_decay", "dropout", "epochs", "goal", "row_goal", "settled",
+        "validation_fraction", "patience", "preset",
+    )  # fmt: skip
+
+    row: int = option(whole(1, 10**9), Message("Which row of data to trace, from 1."), 1)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Optimizing(Running):
+    max: str | None = option(COLUMN, Message("The target to make as high as possible."))
+    min: str | None = option(COLUMN, Message("The target to make as low as possible."))
+    fix: Any = option(
+        Kind(_pairs, Message("COL=VALUE"), "COL=VALUE", repeats=True),
+        Message("Hold an input at a value."),
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Saving(Record):
+    figures: tuple[str, ...] | None = option(
+        _candidates(choice("png", "svg", "pdf")),
+        Message("Also save each figure, as png, svg or pdf, and the numbers behind it."),
+    )

@@ -1,0 +1,45 @@
+"""The `bpnn` command. Nothing heavy is imported until a command runs."""
+
+import sys
+from itertools import pairwise
+
+import click
+
+from bpnn.errors import BpnnError
+from bpnn.messages import LANGUAGES, Message, speaking, system_language
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0, or with 2 and one plain message where the cause lies in the user's input."""
+    from bpnn.cli.commands import commands
+    from bpnn.cli.console import prepare_streams, tell
+
+    arguments = sys.argv[1:] if arguments is None else arguments
+    prepare_streams()
+    with speaking(_language(arguments)):
+        try:
+            # No expansion of ~, * and %NAME% on Windows: a column may be called any of those.
+            commands().main(arguments, "bpnn", standalone_mode=False, windows_expand_args=False)
+        except BpnnError as error:
+            tell(Message("Error: {reason}", reason=error.message))
+            sys.exit(2)
+        except MemoryError:
+            tell(
+                Message(
+                    "Error: there is not enough memory. Use fewer rows or columns, or --jobs 1."
+                )
+            )
+            sys.exit(2)
+        except click.ClickException as error:
+            error.show()
+            sys.exit(2)
+        except click.Abort:
+            tell(Message("Stopped."))
+            sys.exit(130)
+
+
+def _language(arguments: list[str]) -> str:
+    """Found before the arguments are parsed, since the help and its errors need it."""
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    asked = [value.lower() for word, value in pairwise(words) if word == "--lang"]
+    return asked[-1] if asked and asked[-1] in LANGUAGES else system_language()

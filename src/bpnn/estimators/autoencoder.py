@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 
 from bpnn.estimators.base import TableEstimator, as_table_error
 from bpnn.model import Encoding, apply_steps
-from bpnn.settings import Compressing, Design
+from bpnn.settings import Compressing
 from bpnn.training import Progress
 from bpnn.training.autoencoder import fit_autoencoder
 
@@ -35,12 +35,12 @@ class Autoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstima
     random_state: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        dims, design = self._settings(Compressing).dims, self._settings(Design)
+        settings = self._settings(Compressing)
         frame = self._frame(X)
         encoding = Encoding.fit(frame)
         matrix = encoding.matrix(encoding.values(frame))
-        self.coder_ = fit_autoencoder(matrix, dims, design, self._seed(), Progress())
-        self.encoding_, self._n_features_out = encoding, dims
+        self.coder_ = fit_autoencoder(matrix, settings, self._seed(), Progress())
+        self.encoding_, self._n_features_out = encoding, settings.dims
         self.loss_curve_ = (self.coder_.run.train / 2).tolist()
         return self
 

@@ -47,7 +47,7 @@ def save(model: Model, path: PathLike) -> Path:
 
 def load(path: PathLike) -> Model:
     """Open a model file, or the model.bpnn in a folder that `train` wrote."""
-    path = Path(path) / "model.bpnn" if Path(path).is_dir() else Path(path)
+    path = model_path(path)
     if not path.is_file():
         raise ModelFileError(
             "There is no model file at {path}. `bpnn train` writes one, called model.bpnn.",
@@ -66,6 +66,10 @@ def load(path: PathLike) -> Model:
             path=str(path),
             reason=str(error)[:200],
         ) from error
+
+
+def model_path(path: PathLike) -> Path:
+    return Path(path) / "model.bpnn" if Path(path).is_dir() else Path(path)
 
 
 def _read(path: Path) -> Model:

@@ -49,7 +49,7 @@ class Model(Struct, eq=False, dict=True):
     target: Numbers | Classes
     margins: Margins | None = None
     # The columns of the training file, in its order, for lining up a file that has no header.
-    file_columns: dict[str, Kind] = {}  # noqa: RUF012 (msgspec copies it)
+    file_columns: dict[str, Kind] = {}
     record: Record | None = None
 
     def __repr__(self) -> str:
@@ -76,28 +76,26 @@ class Model(Struct, eq=False, dict=True):
 
         Returns every row, in order: its own columns, then the predictions, then a note.
         """
-        table = self.read(rows)
-        values = self.encoding.values(table.frame)
-        added = self.answers(self.outputs(values))
-        added["note"] = row_notes(self.encoding, values, self.margins is not None)
-        result = beside(table.cells, added)
-        return result.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else result
-
-    def read(self, rows: Any, **reading: Any) -> Table:
-        """New rows as a Table that holds every input."""
         if isinstance(rows, str | os.PathLike):
-            table = read_table(rows, known=self.kinds, wanted=self.inputs, **reading)
+            table = read_table(rows, known=self.kinds, wanted=self.inputs)
         else:
             table = as_table(rows, known=self.kinds)
-        missing = [name for name in self.inputs if name not in table.frame]
-        if missing:
+        result = self.annotate(table)[0]
+        return result.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else result
+
+    def annotate(self, table: Table) -> tuple[pd.DataFrame, np.ndarray]:
+        """What `predict` returns, and the outputs behind it."""
+        if missing := [name for name in self.inputs if name not in table.frame]:
             raise TableError(
                 "The model needs columns that these rows do not have: {missing}. "
                 "The columns found are: {found}. Add or rename them; a cell may be left empty.",
                 missing=some(missing, 20),
                 found=some(list(table.frame), 20),
             )
-        return table
+        values = self.encoding.values(table.frame)
+        outputs = self.outputs(values)
+        notes = row_notes(self.encoding, values, self.margins is not None)
+        return beside(table.cells, self.answers(outputs) | {"note": notes}), outputs
 
     def outputs(self, values: np.ndarray) -> np.ndarray:
         """From `Encoding.values` to a column per target, or a probability per label."""

@@ -5,7 +5,6 @@ import numpy as np
 from bpnn.messages import Message, say
 from bpnn.model.encoding import UNSEEN, CategoryInput, Encoding
 
-
 _FILLED, _NEW, _OUTSIDE = 1, 2, 3
 _MOST_NAMED = 3
 

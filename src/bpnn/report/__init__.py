@@ -1,0 +1,1 @@
+"""Results as text, pages, figures and files. Nothing here computes a result."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bpnn.errors import SettingError
+from bpnn.evaluation.splits import hold_out
 from bpnn.kernels import Objective, Rows, Shape
 from bpnn.model import Network, Numbers, Steps
-from bpnn.evaluation.splits import hold_out
-from bpnn.settings import Design
+from bpnn.settings import Compressing, Design
 from bpnn.training.plain import train_network
 from bpnn.training.plan import make_plan
 from bpnn.training.records import Run
@@ -24,24 +24,26 @@ class Coder:
 
 
 def fit_autoencoder(
-    matrix: np.ndarray, dims: int, design: Design, seed: np.random.SeedSequence, progress: Progress
+    matrix: np.ndarray, settings: Compressing, seed: np.random.SeedSequence, progress: Progress
 ) -> Coder:
-    """`design.hidden` gives the layers before the codes; the same follow them in reverse."""
-    rows, width = matrix.shape
+    """`settings.hidden` gives the layers before the codes; the same follow them in reverse."""
+    (rows, width), dims = matrix.shape, settings.dims
     if dims > width:
         raise SettingError(
             "--dims is {dims}, but there are only {width} columns to compress.",
             dims=dims,
             width=width,
         )
-    linear = design.activation == "linear" or design.hidden == ()
-    hidden = design.hidden if design.hidden is not None else () if linear else (max(32, 2 * dims),)
+    linear = settings.activation == "linear" or settings.hidden == ()
+    hidden = (
+        settings.hidden if settings.hidden is not None else () if linear else (max(32, 2 * dims),)
+    )
     sizes = (width, *hidden, dims, *hidden[::-1], width)
     weights = Shape(sizes, ()).n_weights
     # Conjugate gradients converge further, while a pass over all rows is cheap.
     defaults = {"trainer": "scg" if rows * weights < 5e6 else "adam", "patience": 50}
     defaults["validation_fraction"] = 0 if linear else 0.15  # a linear network cannot overfit much
-    design = Design(**defaults | design.given(Design) | {"hidden": sizes[1:-1]})
+    design = Design(**defaults | settings.given(Design) | {"hidden": sizes[1:-1]})
     target = Numbers(tuple(map(str, range(width))))
     plan, _ = make_plan(design, target, rows)
     half = (*[plan.activation] * len(hidden), "linear")

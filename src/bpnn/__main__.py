@@ -1,0 +1,3 @@
+from bpnn.cli import main
+
+main()

@@ -1,0 +1,158 @@
+"""A table as a series: one row for every period, past and to come."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from bpnn.errors import SettingError, TableError
+from bpnn.messages import Message, some
+from bpnn.settings import Forecasting
+from bpnn.study.data import require_target, row_times
+from bpnn.study.forecast.calendar import Calendar, make_calendar
+from bpnn.study.roles import NOT_LAGGED, TIME, Roles, assign_roles, is_time_name
+from bpnn.study.selection import select
+from bpnn.study.task import check_target
+from bpnn.tables import Table
+
+MIN_PERIODS = 10
+KNOWN = Message("known in advance")
+
+
+@dataclass(frozen=True)
+class History:
+    """What a forecaster may learn from. Row t is period t."""
+
+    names: list[str]  # the series to forecast: the targets, then the other lagged columns
+    targets: int
+    measured: np.ndarray  # (periods so far, series), with gaps
+    values: np.ndarray  # the same, filled
+    known: pd.DataFrame  # columns known in advance, which reach further
+    season: int | None
+
+    @property
+    def observed(self) -> np.ndarray:
+        """Whether each period has every target."""
+        return ~np.isnan(self.measured[:, : self.targets]).any(axis=1)
+
+    def until(self, origin: int) -> Self:
+        return replace(self, measured=self.measured[: origin + 1], values=self.values[: origin + 1])
+
+
+@dataclass
+class Series:
+    table: Table
+    roles: Roles
+    calendar: Calendar
+    rows: np.ndarray  # each period's position in the table, or -1; it covers the horizon
+    history: History
+    horizon: int
+    notes: list[Message]
+
+
+def make_series(table: Table, settings: Forecasting) -> Series:
+    roles, frame = _roles(table, settings), table.frame
+    times = row_times(table, roles, np.arange(len(frame)))
+    assert times is not None
+    order = np.argsort(times, kind="stable")
+    for at in np.flatnonzero(times[order][1:] == times[order][:-1])[:1]:
+        raise TableError(
+            "{first} and {second} hold the same time. A forecast needs one row per period: keep one "
+            "series, or use --time row.",
+            first=table.address(order[at], str(roles.time)),
+            second=table.address(order[at + 1], str(roles.time)),
+        )
+    seen = np.flatnonzero(frame[roles.targets].notna().all(axis=1).to_numpy()[order])
+    if len(seen) < MIN_PERIODS:
+        raise TableError(
+            "A forecast needs at least {least} past values, but there are {count}.",
+            least=MIN_PERIODS,
+            count=len(seen),
+        )
+    early, order, last = order[: seen[0]], order[seen[0] :], seen[-1] - seen[0]
+    calendar = make_calendar(pd.Series(times[order]))
+    past, waiting = calendar.periods[last] + 1, calendar.periods[-1] - calendar.periods[last]
+    horizon = settings.horizon or min(int(waiting), 1000)
+    if not horizon:
+        raise SettingError("Say how many periods ahead to forecast, such as --horizon 12.")
+    rows, inside = np.full(past + horizon, -1), calendar.periods < past + horizon
+    rows[calendar.periods[inside]] = order[inside]
+    by_period = frame.reindex(rows).reset_index(drop=True)
+    names, known = roles.targets + roles.inputs, by_period[roles.having(KNOWN)]
+    if blank := list(known.columns[known[past:].isna().any()]):
+        raise TableError(
+            "{names} must be filled in for each of the {horizon} periods to forecast. Add those rows "
+            "with a blank target, or lower --horizon.",
+            names=some(blank),
+            horizon=horizon,
+        )
+    measured = by_period[names][:past]
+    # A target is bridged between its neighbours, which both precede any origin. Other columns may
+    # be blank at the origin itself, so they only carry their last value forward.
+    values = pd.concat(
+        [measured[roles.targets].interpolate(), measured[roles.inputs].ffill().bfill()], axis=1
+    )
+    season = calendar.season if settings.season is None else settings.season
+    history = History(
+        names,
+        len(roles.targets),
+        measured.to_numpy(),
+        values.fillna(0).to_numpy(),
+        known.ffill().bfill(),
+        season,
+    )
+    notes = [
+        Message(
+            "One period is one {unit}; time comes from {name} (change with --time).",
+            unit=calendar.unit,
+            name=roles.time,
+        )
+        if roles.time
+        else Message(
+            "There is no time column, so the rows are taken as oldest first (change with --time)."
+        )
+    ]
+    if gaps := int(np.count_nonzero(~history.observed)):
+        notes.append(
+            Message(
+                "{count:# period is|# periods are} missing: bridged as past values, never trained on or scored.",
+                count=gaps,
+            )
+        )
+    if roles.inputs:
+        notes.append(
+            Message(
+                "Also lagged and forecast: {names} (change with --ignore or --known).",
+                names=some(roles.inputs),
+            )
+        )
+    if len(outside := np.sort(np.concatenate([early, order[~inside]]))):
+        numbers = some(table.row_numbers[outside].tolist(), 5)
+        notes.append(
+            Message(
+                "Left out, being before the first value or beyond the horizon: row {numbers}.",
+                numbers=numbers,
+            )
+        )
+    return Series(table, roles, calendar, rows, history, horizon, notes)
+
+
+def _roles(table: Table, settings: Forecasting) -> Roles:
+    require_target(table, settings)
+    roles = assign_roles(table, settings, finds_outputs=False)
+    for name in roles.targets:
+        check_target(table, name, as_number=True)
+    if roles.time is None and not settings.time:  # dates in any order will do
+        roles.time = next((name for name in roles.inputs if table.kind(name) == "date"), None)
+    roles.by_row = roles.time is None
+    for name in roles.inputs:
+        if name == roles.time or (is_time_name(name) and not settings.inputs):
+            roles.of[name] = TIME
+        elif table.kind(name) != "number":
+            roles.of[name] = NOT_LAGGED
+    for name in select(table, settings.known, "--known") if settings.known else ():
+        if name in roles.targets:
+            raise SettingError("{name} is a target, so it cannot be known in advance.", name=name)
+        roles.of[name] = KNOWN
+    return roles

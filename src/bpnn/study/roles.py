@@ -1,0 +1,173 @@
+"""What each column is for: target, input, time axis, group, or left out and why."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from bpnn.errors import SettingError, TableError
+from bpnn.messages import Message, some
+from bpnn.model.encoding import MAX_LEVELS
+from bpnn.settings import Columns
+from bpnn.study.selection import select, select_one
+from bpnn.tables import Table, label_key
+
+INPUT, TARGET = Message("input"), Message("target")
+TIME, GROUP = Message("time axis"), Message("group")
+IGNORED = Message("left out as asked")
+ROW_NUMBER, IDENTIFIER = Message("row number or id"), Message("identifier or free text")
+EMPTY, CONSTANT = Message("empty"), Message("constant")
+OTHER_OUTPUT = Message("blank in just the rows to predict, so another output")
+NOT_LAGGED = Message("not a number, so usable only with --known")
+
+_ROW_NUMBER = re.compile(r"id|序号|序號|编号|編號|学号|行号")
+_ID_LIKE = re.compile(r".*([ _.-]id|编号|編號|序号|学号|工号|编码|代码)|id[ _.-].*")
+# These also name real quantities (NO, a refractive index), so the values must be a count too.
+_COUNTER = re.compile(
+    r"(\w+[ _.])?(no\.?|nr|num|number|index|idx|row)|#|n|s/n|rownames|sample|run|obs|.*号|样本|序列"
+    r"|unnamed.*|column a"
+)
+_TIME_NAME = re.compile(r".*(year|date|month|time|period|年|月|日期|时间|時間).*|yr")
+
+
+@dataclass
+class Roles:
+    of: dict[str, Message]  # every column's role, in the file's order
+    targets: list[str] = field(default_factory=list)
+    time: str | None = None
+    group: str | None = None
+    by_row: bool = False  # the file's order is the order in time
+
+    @property
+    def inputs(self) -> list[str]:
+        return self.having(INPUT)
+
+    def having(self, *roles: Message) -> list[str]:
+        return [name for name, role in self.of.items() if role in roles]
+
+
+def assign_roles(table: Table, settings: Columns, finds_outputs: bool = True) -> Roles:
+    """Without a target, as for `inspect`, every other role is still found."""
+    frame = table.frame
+    targets, asked, ignored = (
+        select(table, specs, flag) if specs else []
+        for specs, flag in (
+            (settings.target, "--target"),
+            (settings.inputs, "--inputs"),
+            (settings.ignore, "--ignore"),
+        )
+    )
+    for name in set(targets) & set(asked):
+        raise SettingError(
+            "{name} is a target, so it cannot also be an input. Take it out of --inputs.", name=name
+        )
+    roles = Roles(dict.fromkeys(frame, IGNORED if asked else INPUT), targets)
+    roles.group = settings.group and select_one(table, settings.group, "--group")
+    known = frame[targets].notna().all(axis=1).to_numpy()
+    for name, column in frame.items() if not asked else ():
+        roles.of[str(name)] = _own_role(str(name), column[known] if known.any() else column)
+    _find_time(table, settings, roles, [name for name in frame if name not in targets + ignored])
+    roles.of |= {name: GROUP for name in [roles.group] if name}
+    roles.of |= dict.fromkeys(asked, INPUT) | dict.fromkeys(ignored, IGNORED)
+    roles.of |= dict.fromkeys(targets, TARGET)
+    if finds_outputs and not asked and known.any():
+        roles.of |= dict.fromkeys(_other_outputs(frame[roles.inputs].notna(), known), OTHER_OUTPUT)
+    return roles
+
+
+def describe_roles(roles: Roles) -> list[Message]:
+    """What was left out of the inputs without being asked, and how to change that."""
+    reasons = (TIME, ROW_NUMBER, IDENTIFIER, EMPTY, CONSTANT, OTHER_OUTPUT, NOT_LAGGED)
+    return [
+        Message("Not an input ({reason}): {names}.", reason=reason, names=some(names))
+        for reason in reasons
+        if (names := roles.having(reason))
+    ]
+
+
+def _own_role(name: str, column: pd.Series) -> Message:
+    present = column.dropna()
+    if present.empty:
+        return EMPTY
+    # One value and blanks is how people mark yes and no.
+    is_text = isinstance(column.dtype, pd.CategoricalDtype)
+    if (present == present.iloc[0]).all() and not (is_text and len(column) - len(present) > 2):
+        return CONSTANT
+    key = label_key(re.sub("(?<=[a-z])I[Dd]$", "_id", name))
+    if column.dtype.kind == "f" and (present % 1 == 0).all():
+        steps = np.diff(np.unique(present)) if _COUNTER.fullmatch(key) else np.zeros(1)
+        counts_rows = (
+            len(steps) + 1 >= len(present) / 2 and np.median(steps) == 1 and present.min() <= 10
+        )
+        many = _ID_LIKE.fullmatch(key) and present.nunique() > len(present) / 4
+        if counts_rows or many:
+            return ROW_NUMBER
+    if _ROW_NUMBER.fullmatch(key):
+        return ROW_NUMBER
+    if is_text:
+        counts = present.value_counts()
+        distinct = np.count_nonzero(counts)
+        nearly_unique = distinct > (0.25 if _ID_LIKE.fullmatch(key) else 0.8) * len(present)
+        if (nearly_unique and distinct > 7) or counts[:MAX_LEVELS].sum() < 0.2 * len(present):
+            return IDENTIFIER
+    return INPUT
+
+
+def _find_time(table: Table, settings: Columns, roles: Roles, free: list[str]) -> None:
+    asked = settings.time
+    keyword = asked.lower() if asked and asked not in table.frame else None
+    ordering = [name for name in free if orders_rows(name, table.frame[name], strictly=True)]
+    roles.of |= dict.fromkeys(ordering, TIME)
+    if keyword == "row":
+        roles.by_row = True
+    elif asked and keyword != "none":
+        roles.time = select_one(table, asked, "--time")
+        roles.of[roles.time] = TIME
+        if table.kind(roles.time) == "text":
+            raise TableError(
+                "--time needs dates or numbers, but {name} holds text. If the rows are in time "
+                "order, use --time row.",
+                name=roles.time,
+            )
+    elif ordering and not asked and not roles.group:
+        roles.time = ordering[0]
+    if roles.group and (roles.time or roles.by_row):
+        raise SettingError("Rows can be split by --time or by --group, but not by both.")
+
+
+def orders_rows(name: str, column: pd.Series, strictly: bool) -> bool:
+    """Whether this is a year or date that runs one way, and `strictly` differs in every row."""
+    if len(column) < 4 or column.dtype.kind not in "fM":
+        return False
+    if not (column.is_monotonic_increasing or column.is_monotonic_decreasing):
+        return False
+    if not (column.is_unique if strictly else column.nunique() > 3):
+        return False
+    if column.dtype.kind == "M":
+        return True
+    if (column % 1 != 0).any():
+        return False
+    # Years, or dates typed as 202103 or 20210309. Under another name, only a run of years.
+    spans = (column.between(1800 * unit, 2200 * unit).all() for unit in (1, 100, 10_000))
+    if _TIME_NAME.fullmatch(label_key(name)):
+        return any(spans)
+    return bool(column.between(1900, 2100).all() and (column.diff()[1:].abs() == 1).all())
+
+
+def is_time_name(name: str) -> bool:
+    """Whether a column's whole name says that it is part of the time, as in year, month, day."""
+    return bool(
+        re.fullmatch(
+            "year|quarter|month|week|day|date|time|t|period|[年月日][份度期]?|季度|时间",
+            label_key(name),
+        )
+    )
+
+
+def _other_outputs(filled: pd.DataFrame, known: np.ndarray) -> list[str]:
+    if known.all():
+        return []
+    wanted = filled[~known].any()
+    # Where the rows to predict hold no input at all, they are a forecast's future or stray lines.
+    return list(filled.columns[~wanted & (filled[known].mean() > 0.95)]) if wanted.any() else []
