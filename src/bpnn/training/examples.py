@@ -45,6 +45,18 @@ class Examples:
             return np.eye(len(self.target.labels))[self.labels]
         return self.truth
 
+    @property
+    def relative_weights(self) -> np.ndarray:
+        """The rows' weights, scaled to a mean of 1."""
+        if self.weights is None or not self.weights.any():
+            return np.ones(len(self))
+        return self.weights / self.weights.mean()
+
+    def thinned(self, width: int, rng: np.random.Generator) -> Self:
+        """These rows, or of a large table of `width` features enough to fit a linear model."""
+        most = max(_CELLS // width, 2000)
+        return self.take(np.sort(rng.choice(len(self), most, False))) if len(self) > most else self
+
     def folds(self, count: int, rng: np.random.Generator) -> list[Split]:
         return k_folds(len(self), count, rng, self.labels, self.groups)
 
@@ -58,9 +70,7 @@ class Examples:
 
     def sample(self, encoding: Encoding) -> np.ndarray:
         """The encoded matrix, or on a large table that of rows drawn from it."""
-        most, rows = max(_CELLS // len(encoding.features), 2000), self.inputs
-        if len(rows) > most:
-            rows = rows.take(np.sort(np.random.default_rng(0).choice(len(rows), most, False)))
+        rows = self.thinned(len(encoding.features), np.random.default_rng(0)).inputs
         return encoding.matrix(encoding.values(rows))
 
     def rows(self, encoding: Encoding, steps: Steps, targets: np.ndarray, dtype: Any) -> Rows:
@@ -71,5 +81,4 @@ class Examples:
             for start in range(0, len(self), block):
                 values = encoding.values(self.inputs.iloc[start : start + block])
                 inputs[start : start + block] = apply_steps(steps, encoding.matrix(values))
-        weights = np.ones(len(self)) if self.weights is None else self.weights / self.weights.mean()
-        return Rows(inputs, targets, weights)
+        return Rows(inputs, targets, self.relative_weights)

@@ -4,6 +4,7 @@ With e = output − target and J = ∂e/∂w, both take steps Δ = −(JᵀJ + d
 """
 
 from collections.abc import Generator
+from typing import Self
 
 import numpy as np
 from scipy.linalg import eigvalsh, lapack
@@ -29,6 +30,15 @@ class Linearised:
             )
         else:
             self.square, self.gradient = objective.normal_equations(w)
+
+    @classmethod
+    def of(cls, jacobian: np.ndarray, errors: np.ndarray, w: np.ndarray) -> Self:
+        """From J and e themselves, for a caller that rescales them."""
+        near, wide = object.__new__(cls), len(errors) < len(w)
+        near.w, near.count, near.errors, near.gradient = w, len(errors), errors, errors @ jacobian
+        near.jacobian = jacobian if wide else None
+        near.square = jacobian @ jacobian.T if wide else jacobian.T @ jacobian
+        return near
 
     def step(self, damping: float, pull: float = 0.0) -> np.ndarray | None:
         """Δ, or None where the system is singular."""

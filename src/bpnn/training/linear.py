@@ -11,24 +11,18 @@ from bpnn.model import Classes, Encoding, Model, Network, Softmax
 from bpnn.training.examples import Examples
 from bpnn.training.scaling import fit_scaling, fit_target_scaling
 
-# More rows than this change a linear fit too little to pay for their time.
-_MOST_CELLS = 2_000_000
 _softmax = Softmax()
 
 
 def fit_linear(examples: Examples, rng: np.random.Generator) -> Model:
     """Ridge or logistic regression on standardised columns."""
     encoding = Encoding.fit(examples.inputs)
-    most = max(_MOST_CELLS // len(encoding.features), 5000)
-    if len(examples) > most:
-        examples = examples.take(np.sort(rng.choice(len(examples), most, replace=False)))
+    examples = examples.thinned(len(encoding.features), rng)
     matrix = encoding.matrix(encoding.values(examples.inputs))
     scaling = fit_scaling(matrix, "standard")
-    x = scaling(matrix)
-    weights = np.ones(len(x)) if examples.weights is None else examples.weights
-    weights = weights / weights.mean()
+    x, weights = scaling(matrix), examples.relative_weights
     if isinstance(examples.target, Classes):
-        network, _ = logistic(x, examples.wanted, weights, examples.folds(5, rng))
+        network = logistic(x, examples.wanted, weights, examples.folds(5, rng))
         return Model(encoding, (scaling, network), examples.target)
     forth, back = fit_target_scaling(examples.truth, "standard")
     network, _ = ridge(x, forth(examples.truth), weights)
@@ -40,6 +34,7 @@ def ridge(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[Network, n
 
     Also returns those leave-one-out predictions.
     """
+    weights = weights + 1e-12  # a row of weight 0 must not divide by 0 below
     x_mean, y_mean = np.average(x, 0, weights), np.average(y, 0, weights)
     root = np.sqrt(weights)[:, None]
     u, s, vt = _thin_svd(root * (x - x_mean))
@@ -57,10 +52,8 @@ def ridge(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[Network, n
     return _network(coefficients, y_mean - x_mean @ coefficients, "linear"), held_out
 
 
-def logistic(
-    x: np.ndarray, wanted: np.ndarray, weights: np.ndarray, folds: list[Split]
-) -> tuple[Network, np.ndarray]:
-    """Softmax regression with the penalty that does best on `folds`, and its held-out outputs."""
+def logistic(x: np.ndarray, wanted: np.ndarray, weights: np.ndarray, folds: list[Split]) -> Network:
+    """Softmax regression with the penalty that does best on `folds`."""
     mean = x.mean(axis=0)
     # Principal axes make the problem smaller and better conditioned, and keep the penalty's form.
     u, s, vt = _thin_svd(x - mean)
@@ -68,7 +61,7 @@ def logistic(
     folds = [fold for fold in folds if len(fold[0])][: 5 if len(x) < 3000 else 1]
     tested = np.concatenate([test for _, test in folds] or [np.arange(0)])
     starts = [np.zeros((z.shape[1], wanted.shape[1])) for _ in folds]
-    best, lowest, held_out = 1.0, np.inf, np.full(wanted.shape, np.nan)
+    best, lowest = 1.0, np.inf
     for penalty in max(len(x), 100) * np.logspace(1, -6, 15):
         outputs = np.full(wanted.shape, np.nan)
         for number, (train, test) in enumerate(folds):
@@ -77,12 +70,12 @@ def logistic(
             outputs[test] = _softmax(z[test] @ starts[number])
         loss = -weights[tested] @ np.log((outputs * wanted)[tested].sum(axis=1) + 1e-6)
         if loss < lowest * (1 - 1e-3):
-            best, lowest, held_out = penalty, loss, outputs
+            best, lowest = penalty, loss
         elif penalty < best / 5 and penalty < len(x) / 100:
             break
     fitted = _fit_softmax(z, wanted, weights, best, sizes, np.zeros((z.shape[1], wanted.shape[1])))
     coefficients = vt.T @ fitted[:-1]
-    return _network(coefficients, fitted[-1] - mean @ coefficients, "softmax"), held_out
+    return _network(coefficients, fitted[-1] - mean @ coefficients, "softmax")
 
 
 def _fit_softmax(

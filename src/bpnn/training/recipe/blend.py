@@ -1,0 +1,140 @@
+"""Average each candidate's members, weigh the candidates on held-out rows, and calibrate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpnn.evaluation.splits import Split
+from bpnn.model import Affine, Classes, Clip, Curve, Softmax, Steps, Sum, apply_steps
+from bpnn.training.examples import Examples
+from bpnn.training.recipe.members import Candidate, Member
+from bpnn.training.records import Run
+from bpnn.training.scaling import fit_scaling
+
+# The pull towards equal shares is worth this many rows.
+_EVENNESS = 4.0
+_NEGLIGIBLE = 0.03
+_LEAST_PROBABILITY = 1e-6
+
+
+@dataclass(frozen=True)
+class Bag:
+    """The mean of a candidate's members."""
+
+    candidate: Candidate
+    members: list[Member]
+    steps: Steps
+    tested: np.ndarray  # the rows that some member held out
+    held_out: np.ndarray  # the predictions for them, in the user's units
+    error: float
+
+
+@dataclass(frozen=True)
+class Blend:
+    bags: list[Bag]  # the largest share first
+    shares: np.ndarray  # shape (n_bags, n_outputs)
+    sharpness: float | None  # one over the temperature, where probabilities were calibrated
+    error: float
+
+    @property
+    def steps(self) -> Steps:
+        mixed = Sum(tuple(bag.steps for bag in self.bags), self.shares)
+        if self.sharpness is None:
+            return (mixed,)
+        return (mixed, *_tempering(self.sharpness, self.shares.shape[1]))
+
+    @property
+    def runs(self) -> list[Run]:
+        return [bag.members[0].run for bag in self.bags if _has_hidden_layer(bag)]
+
+
+def bag_of(
+    candidate: Candidate, folds: list[Split], members: list[Member], examples: Examples
+) -> Bag:
+    view, tested = candidate.view, np.concatenate([test for _, test in folds])
+    after, outputs = view.after, view.size[2]
+    held_out = apply_steps(after, np.concatenate([member.held_out for member in members]))
+    if view.logs_targets:
+        # The mean of logarithms gives a median, which lies below the mean.
+        weights = examples.relative_weights[tested]
+        ratio = weights @ examples.truth[tested] / np.maximum(weights @ held_out, 1e-300)
+        after += (Affine(np.clip(ratio, 0.5, 2), np.zeros(outputs)),)
+        held_out = after[-1](held_out)
+    even = np.full((len(members), outputs), 1 / len(members))
+    steps = (*view.before, Sum(tuple((member.network,) for member in members), even), *after)
+    return Bag(candidate, members, steps, tested, held_out, _error(held_out, tested, examples))
+
+
+def blend_of(bags: list[Bag], examples: Examples, calibrates: bool) -> Blend:
+    tested, held_out = bags[0].tested, np.array([bag.held_out for bag in bags])
+    errors, classifies = _errors(held_out, tested, examples), isinstance(examples.target, Classes)
+    if classifies:  # the same shares for every class, so that probabilities add up to 1
+        shares = np.tile(_shares(errors)[:, None], errors.shape[2])
+    else:
+        shares = np.column_stack([_shares(errors[:, :, [k]]) for k in range(errors.shape[2])])
+    order = np.argsort(-shares.mean(axis=1), kind="stable")
+    leader = next(number for number in order if _has_hidden_layer(bags[number]))
+    kept = [number for number in order if shares[number].max() > _NEGLIGIBLE or number == leader]
+    shares = shares[kept] / shares[kept].sum(axis=0)
+    blended, sharpness = np.einsum("bro,bo->ro", held_out[kept], shares), None
+    if classifies and calibrates:
+        sharpness = _sharpness(blended, examples.take(tested))
+    return Blend(
+        [bags[number] for number in kept], shares, sharpness, _error(blended, tested, examples)
+    )
+
+
+def _has_hidden_layer(bag: Bag) -> bool:
+    return len(bag.members[0].network.shape.sizes) > 2
+
+
+def _errors(predicted: np.ndarray, tested: np.ndarray, examples: Examples) -> np.ndarray:
+    """Weighted errors of probabilities, or of numbers in standard deviations of their target."""
+    errors = predicted - examples.take(tested).wanted
+    if not isinstance(examples.target, Classes):
+        errors *= fit_scaling(examples.truth, "standard").scale
+    return errors * np.sqrt(examples.relative_weights[tested])[:, None]
+
+
+def _error(predicted: np.ndarray, tested: np.ndarray, examples: Examples) -> float:
+    return float(np.sqrt(np.mean(_errors(predicted, tested, examples) ** 2)))
+
+
+def _shares(errors: np.ndarray) -> np.ndarray:
+    """Minimise rows·log(squared error) − evenness·mean(log share), over shares that add up to 1.
+
+    Least squares alone would put all its trust in whichever candidate was lucky on a few rows.
+    """
+    from scipy.optimize import minimize
+
+    count, rows, _ = errors.shape
+    flat = errors.reshape(count, -1)
+    products = flat @ flat.T + 1e-30
+
+    def cost(logits: np.ndarray) -> tuple[float, np.ndarray]:
+        shares = Softmax()(logits[None])[0]
+        square = shares @ products @ shares
+        gradient = 2 * rows * shares * (products @ shares / square - 1)
+        value = rows * np.log(square) - _EVENNESS * np.log(shares).mean()
+        return value, gradient + _EVENNESS * (shares - 1 / count)
+
+    found = minimize(cost, np.zeros(count), jac=True, method="L-BFGS-B", bounds=[(-9, 9)] * count)
+    return Softmax()(found.x[None])[0]
+
+
+def _sharpness(probabilities: np.ndarray, examples: Examples) -> float:
+    """Temperature scaling (Guo et al. 2017), with a prior so that few rows cannot move it far."""
+    rows, weights = np.arange(len(examples)), examples.relative_weights
+
+    def cost(sharpness: float) -> float:
+        tempered = apply_steps(_tempering(sharpness, probabilities.shape[1]), probabilities)
+        misfit = -weights @ np.log(tempered[rows, examples.labels] + 1e-3)
+        return misfit + (np.log(sharpness) / 0.3) ** 2 / 2
+
+    return float(min(np.exp(np.linspace(-1, 1, 41)), key=cost))
+
+
+def _tempering(sharpness: float, classes: int) -> Steps:
+    ones = np.ones(classes)
+    floor = Clip(_LEAST_PROBABILITY * ones, ones)
+    return floor, Curve("log"), Affine(sharpness * ones, 0 * ones), Softmax()

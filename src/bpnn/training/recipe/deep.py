@@ -1,0 +1,111 @@
+"""Networks trained by AdamW, with or without a piecewise-linear encoding of each number."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpnn.evaluation.splits import Split
+from bpnn.kernels import Ramps, Shape, StepRule
+from bpnn.messages import Message
+from bpnn.model import Network
+from bpnn.training.monitor import Monitor, Stops, run_descent
+from bpnn.training.recipe.members import Member, objectives
+from bpnn.training.recipe.views import View
+from bpnn.training.starts import draw_weights
+from bpnn.training.tasks import Progress
+
+_LOOKS = 16
+_MOST_SAMPLED = 5000
+# An outlier is held to this many standard deviations, beside the ramps that rank it.
+_RAW_LIMIT = 9.0
+
+
+@dataclass(frozen=True)
+class Deep:
+    view: View
+    hidden: tuple[int, ...]
+    activation: str
+    visits: float  # rows that a member is shown in all
+    bins: int = 0
+    rate: float = 0.005
+    decay: float = 0.05
+    dropout: float = 0.1
+    height: float = 0.5  # of a ramp
+
+    @property
+    def training(self) -> Message:
+        if not self.bins:
+            return Message("They were trained by AdamW, and stopped on held-out rows.")
+        return Message(
+            "They take each number in a piecewise-linear encoding of up to {bins} bins, were "
+            "trained by AdamW, and stopped on held-out rows.",
+            bins=self.bins + 1,
+        )
+
+    @property
+    def batch(self) -> int:
+        return int(np.clip(len(self.view.rows) // 20, 16, 256))
+
+    @property
+    def seconds(self) -> float:
+        inputs = self.view.size[1] + self.bins * int(self.view.measured.sum())
+        weights = self.view.shape(self.hidden, self.activation, inputs).n_weights
+        return 3.3e-11 * (weights + 2000) * self.visits * (1 + 15 / self.batch)
+
+    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> Member:
+        view, ramps = self.view, None
+        x, y, weights = view.arrays(rng.permutation(fold[0])[:_MOST_SAMPLED])
+        if self.bins:
+            ramps = _draw_ramps(x, view.measured, self.bins, self.height, rng)
+        shape = view.shape(self.hidden, self.activation, len(ramps.column) if ramps else None)
+        mean = (weights @ y + 0.5 * view.classifies) / (weights.sum() + 1)
+        start = _start(shape, ramps, np.log(mean) if view.classifies else mean, rng)
+        epochs = math.ceil(self.visits / max(len(fold[0]), self.batch))
+        rule = StepRule(
+            adam=True, rate=self.rate, batch=self.batch, epochs=epochs, momentum=0.9, beta2=0.95,
+            decay=self.decay, dropout=self.dropout, warm_up=0.05,
+        )  # fmt: skip
+        watched = objectives(view, shape, fold, ramps)
+        stops = Stops(epochs=epochs, every=math.ceil(epochs / _LOOKS), has_rate=False)
+        run = run_descent(Monitor(stops, start, *watched), rule, int(rng.integers(2**62)), progress)
+        return Member(Network(shape, run.weights, ramps), watched[1].outputs(run.weights), run)
+
+
+def _start(
+    shape: Shape, ramps: Ramps | None, guess: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Weights that give the constant `guess`, which is kept if training never beats it."""
+    weights = draw_weights("glorot", shape, rng).astype(np.float32)
+    layers = shape.split(weights)
+    layers[-1][0][:], layers[-1][1][:] = 0, guess
+    if ramps is not None:
+        # Random weights on ramps would start the network as a jagged function.
+        layers[0][0][ramps.high < _RAW_LIMIT] = 0
+    return weights
+
+
+def _draw_ramps(
+    x: np.ndarray, measured: np.ndarray, bins: int, height: float, rng: np.random.Generator
+) -> Ramps:
+    """Each input itself, and for a number a centred ramp across each bin between its quantiles.
+
+    The quantiles are shifted at random, so that the members' kinks average out.
+    """
+    blocks = []
+    for column, values in enumerate(np.sort(x, axis=0).T):
+        blocks.append(np.array([[column], [1], [0], [-_RAW_LIMIT], [_RAW_LIMIT]]))
+        shares = np.concatenate([[0], (np.arange(bins) + rng.random()) / bins, [1]])
+        edges = values[np.rint(shares * (len(values) - 1)).astype(int)]
+        edges = edges[np.diff(edges, prepend=-np.inf) > 1e-4]
+        if measured[column] and len(edges) > 2:
+            scale = height / np.diff(edges)
+            shift = -edges[:-1] * scale
+            mean = np.clip(values[:: len(values) // 200 + 1, None] * scale + shift, 0, height).mean(
+                0
+            )
+            blocks.append(
+                np.array([np.full(len(scale), column), scale, shift - mean, -mean, height - mean])
+            )
+    columns, *lines = np.hstack(blocks)
+    return Ramps(columns.astype(np.int64), *lines)

@@ -1,0 +1,67 @@
+"""Train every candidate on every fold, and put the results together as one Model."""
+
+import numpy as np
+
+from bpnn.evaluation.splits import Split
+from bpnn.model import Encoding, Model
+from bpnn.settings import Recipe
+from bpnn.training.examples import Examples
+from bpnn.training.recipe.blend import Bag, bag_of, blend_of
+from bpnn.training.recipe.candidates import (
+    EFFORTS,
+    choose_candidates,
+    choose_folds,
+    single_candidates,
+)
+from bpnn.training.recipe.describe import describe_blend, describe_cost, describe_single
+from bpnn.training.recipe.members import Candidate, Member
+from bpnn.training.recipe.ranges import within_reach
+from bpnn.training.recipe.views import make_views
+from bpnn.training.records import Fit
+from bpnn.training.tasks import Progress, run_tasks
+
+
+def fit_recipe(
+    examples: Examples,
+    recipe: Recipe,
+    seed: np.random.SeedSequence,
+    jobs: int,
+    progress: Progress,
+    test: Examples | None = None,
+) -> Fit:
+    """`test` rows only add a curve to the Runs."""
+    rng, parts = np.random.default_rng(seed), EFFORTS[recipe.effort or "normal"]
+    encoding, folds = Encoding.fit(examples.inputs), choose_folds(examples, parts, rng)
+    plain, logged = make_views(examples, encoding, parts.logs, test)
+    around = within_reach(examples, encoding, parts.trend, rng)
+    candidates = choose_candidates(plain, logged, parts)
+    singles = single_candidates(plain) if recipe.single else []
+    bags = _train_bags([*candidates, *singles], examples, folds, rng, jobs, progress)
+    blend = blend_of(bags[: len(candidates)], examples, parts.calibration)
+    if not singles:
+        model = Model(encoding, around(blend.steps), examples.target)
+        return Fit(model, blend.runs, describe_blend(blend, parts))
+    best = min(bags[len(candidates) :], key=lambda bag: bag.error)
+    member = min(best.members, key=lambda member: plain.loss(member.network))
+    model = Model(encoding, around((*plain.before, member.network, *plain.after)), examples.target)
+    method = describe_single(best, member, parts)
+    return Fit(model, [member.run], method, [describe_cost(best.error, blend.error)])
+
+
+def _train_bags(
+    candidates: list[Candidate],
+    examples: Examples,
+    folds: list[Split],
+    rng: np.random.Generator,
+    jobs: int,
+    progress: Progress,
+) -> list[Bag]:
+    tasks = [(one, fold, int(rng.integers(2**62))) for one in candidates for fold in folds]
+    costs = [candidate.seconds for candidate, _, _ in tasks]
+    members = iter(run_tasks(_train_member, tasks, jobs, progress, costs))
+    return [bag_of(one, folds, [next(members) for _ in folds], examples) for one in candidates]
+
+
+def _train_member(task: tuple[Candidate, Split, int], jobs: int, progress: Progress) -> Member:
+    candidate, fold, seed = task
+    return candidate.train(fold, np.random.default_rng(seed), progress)

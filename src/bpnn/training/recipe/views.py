@@ -1,0 +1,118 @@
+"""The table as networks see it: standardised, either as it is or on a logarithmic scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpnn.kernels import Objective, Rows, Shape
+from bpnn.model import Affine, Classes, Clip, Curve, Encoding, Network, Steps, Sum, apply_steps
+from bpnn.training.examples import Examples
+from bpnn.training.recipe.ranges import input_bounds
+from bpnn.training.scaling import fit_scaling, fit_target_scaling
+
+# Logarithms matter most where there are too few rows to learn a curve.
+_MOST_LOGGED_ROWS = 3000
+
+
+@dataclass(frozen=True)
+class View:
+    before: Steps  # from the encoded inputs to those of `rows`
+    after: Steps  # from a network's outputs to the user's units
+    rows: Rows
+    test: Rows | None
+    measured: np.ndarray  # for each input, whether it is a number rather than a 0/1 mark
+    classifies: bool
+    logs_inputs: bool
+    logs_targets: bool
+
+    @property
+    def size(self) -> tuple[int, int, int]:
+        """The numbers of rows, inputs and outputs."""
+        return len(self.rows), len(self.measured), self.rows.targets.shape[1]
+
+    def shape(self, hidden: tuple[int, ...], activation: str, inputs: int | None = None) -> Shape:
+        _, columns, outputs = self.size
+        last = "softmax" if self.classifies else "linear"
+        return Shape((inputs or columns, *hidden, outputs), (*[activation] * len(hidden), last))
+
+    def arrays(self, picks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The inputs, targets and weights of some rows, in float64."""
+        rows = self.rows
+        x, y, weights = (a[picks].astype(float) for a in (rows.inputs, rows.targets, rows.weights))
+        return x, y, weights
+
+    def loss(self, network: Network) -> float:
+        objective = Objective(network.shape, self.rows, self.classifies, network.ramps)
+        return objective.loss(network.weights)
+
+
+def make_views(
+    examples: Examples, encoding: Encoding, logs: bool, test: Examples | None
+) -> tuple[View, View | None]:
+    """The plain view, and the logarithmic one if it is wanted and would differ."""
+    sample = examples.sample(encoding)
+    plain = _view(examples, encoding, sample, False, test)
+    if not logs or len(examples) > _MOST_LOGGED_ROWS:
+        return plain, None
+    logged = _view(examples, encoding, sample, True, test)
+    return plain, logged if logged.logs_inputs or logged.logs_targets else None
+
+
+def _view(
+    examples: Examples, encoding: Encoding, sample: np.ndarray, logs: bool, test: Examples | None
+) -> View:
+    measured, classifies = encoding.measured, isinstance(examples.target, Classes)
+    logged = logs & measured & _spans_a_ratio(sample)
+    before: Steps = (_log_inputs(sample, logged),) if logged.any() else ()
+    before += (_standardise(apply_steps(before, sample), measured),)
+    logs_targets = bool(logs and not classifies and _spans_a_ratio(examples.truth).all())
+    forth, after = ((), ()) if classifies else _target_steps(examples.truth, logs_targets)
+    rows = examples.rows(encoding, before, apply_steps(forth, examples.wanted), np.float32)
+    tested = None
+    if test is not None and len(test):
+        held = (input_bounds(encoding, 0.0), *before)
+        tested = test.rows(encoding, held, apply_steps(forth, test.wanted), np.float32)
+    return View(before, after, rows, tested, measured, classifies, bool(logged.any()), logs_targets)
+
+
+def _spans_a_ratio(matrix: np.ndarray) -> np.ndarray:
+    """For each column, whether a logarithm exists and would bend it enough to matter."""
+    low = matrix.min(axis=0)
+    return (low >= 0) & (matrix.max(axis=0) / 2 > low)
+
+
+def _logarithm(matrix: np.ndarray, offset: np.ndarray) -> Steps:
+    """log(x + offset), with new values kept above half the lowest one here."""
+    ones = np.ones(len(offset))
+    floor = Clip((matrix.min(axis=0) + offset) / 2, np.inf * ones)
+    return Affine(ones, offset), floor, Curve("log")
+
+
+def _log_inputs(sample: np.ndarray, logged: np.ndarray) -> Sum:
+    """A Curve bends every column, so a Sum picks each column from one of two branches."""
+    chosen = np.where(logged, sample, 1.0)
+    offset = np.where(chosen.min(axis=0) > 0, 0.0, 0.1 * chosen.mean(axis=0))
+    return Sum((_logarithm(chosen, offset), ()), np.array([logged, ~logged], float))
+
+
+def _standardise(sample: np.ndarray, measured: np.ndarray) -> Affine:
+    """Marks are only centred: scaling would make a rare category the loudest input."""
+    standard = fit_scaling(sample, "standard")
+    marks = ~measured & (standard.scale > 0)
+    shift = standard.shift.copy()
+    shift[marks] = -sample[:, marks].mean(axis=0)
+    return Affine(np.where(marks, 1.0, standard.scale), shift)
+
+
+def _target_steps(truth: np.ndarray, logs: bool) -> tuple[Steps, Steps]:
+    """The steps to standardised targets, and those back."""
+    if not logs:
+        forth, back = fit_target_scaling(truth, "standard")
+        return (forth,), (back,)
+    # The offset keeps the errors of the smallest values from counting most.
+    offset = np.where(truth.min(axis=0) > 0, 0.05, 0.1) * truth.mean(axis=0)
+    bend = _logarithm(truth, offset)
+    bent = apply_steps(bend, truth)
+    forth, back = fit_target_scaling(bent, "standard")
+    sane = Clip(bent.min(axis=0) - 1, bent.max(axis=0) + 0.5)
+    return (*bend, forth), (back, sane, Curve("exp"), Affine(np.ones(len(offset)), -offset))

@@ -1,0 +1,193 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from bpnn.model import Classes, Numbers, load
+from bpnn.settings import Fitting
+from bpnn.training import Examples, Progress, fit_model
+from bpnn.training.recipe.ranges import REACH
+
+ROAD = Path(__file__).parents[2] / "examples" / "road_traffic.csv"
+
+
+def examples_of(x, y, classes=0, **extra):
+    truth = np.asarray(y, float).reshape(len(x), -1)
+    target = Numbers(tuple(f"y{number}" for number in range(truth.shape[1])))
+    if classes:
+        target = Classes("y", tuple(map(str, range(classes))))
+    return Examples(pd.DataFrame(x).rename(columns=str), truth, target, **extra)
+
+
+def fit(examples, seed=0, jobs=1, progress=None, test=None, **settings):
+    seeds = np.random.SeedSequence(seed)
+    return fit_model(examples, Fitting(**settings), seeds, jobs, progress, test=test)
+
+
+def surface(rows, seed=0):
+    x = np.random.default_rng(seed).uniform(-1, 1, (rows, 3))
+    return x, np.sin(2 * x[:, 0]) + x[:, 0] * x[:, 1]
+
+
+def rmse(model, x, y):
+    return np.sqrt(np.mean((model.outputs(x)[:, 0] - y) ** 2))
+
+
+@pytest.mark.parametrize("effort", ["quick", "normal", "thorough"])
+def test_every_effort_learns_a_smooth_surface_from_forty_rows(effort):
+    assert rmse(fit(examples_of(*surface(40)), effort=effort).model, *surface(500, 1)) < 0.06
+
+
+def test_a_power_law_is_learned_from_thirty_rows():
+    x = np.exp(np.random.default_rng(0).uniform(0, 3, (330, 3)))
+    y = x[:, 0] * x[:, 1] ** 0.5 / x[:, 2]
+    predicted = fit(examples_of(x[:30], y[:30])).model.outputs(x[30:])[:, 0]
+    assert np.median(np.abs(predicted / y[30:] - 1)) < 0.1
+
+
+def test_a_large_table_learns_a_step():
+    x = np.random.default_rng(0).uniform(size=(4500, 2))
+    y = (x[:, 0] > 0.5) + x[:, 1]
+    assert (
+        rmse(fit(examples_of(x[:4000], y[:4000]), effort="quick").model, x[4000:], y[4000:]) < 0.08
+    )
+
+
+def test_probabilities_are_close_to_the_true_ones():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(600, 2))
+    chance = 1 / (1 + np.exp(2 - 2 * x[:, 0] * x[:, 1]))
+    outputs = fit(examples_of(x, rng.random(600) < chance, 2)).model.outputs(x)
+    assert_allclose(outputs.sum(axis=1), 1)
+    assert np.abs(outputs[:, 1] - chance).mean() < 0.04
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_pure_noise_gives_nearly_the_constant_guess_even_with_copied_rows(copies):
+    spreads = []
+    for rng in map(np.random.default_rng, range(3)):
+        rows = np.tile(np.arange(100), copies)
+        x, y = rng.normal(size=(100, 20))[rows], rng.normal(size=100)[rows]
+        model = fit(examples_of(x, y, groups=rows)).model
+        spreads.append(model.outputs(rng.normal(size=(200, 20))).var())
+    assert np.mean(spreads) < 0.05
+
+
+def test_heavy_rows_count_for_more():
+    x = np.tile(np.linspace(0, 1, 40), 2)[:, None]
+    model = fit(examples_of(x, np.repeat([0, 1], 40), weights=np.repeat([1.0, 9.0], 40))).model
+    assert_allclose(model.outputs(x).mean(), 0.9, atol=0.05)
+
+
+def test_the_seed_alone_decides_the_result():
+    x, y = surface(60)
+    one, two, other = (
+        fit(examples_of(x, y), seed, jobs).model.outputs(x)
+        for seed, jobs in [(0, 1), (0, 2), (1, 1)]
+    )
+    assert_array_equal(one, two)
+    assert not np.array_equal(one, other)
+
+
+def test_test_rows_add_a_curve_and_change_nothing():
+    (x, y), progress = surface(60), Progress()
+    watched = fit(examples_of(x, y), progress=progress, test=examples_of(*surface(20, 1)))
+    assert_array_equal(watched.model.outputs(x), fit(examples_of(x, y)).model.outputs(x))
+    run = watched.runs[0]
+    assert_array_equal(run.weights, watched.model.networks[0].weights)
+    assert len(run.train) > 0 and len(run.test) == len(run.validation) == len(run.looks)
+    assert progress.done == pytest.approx(1)
+
+
+def test_a_saved_or_pickled_model_predicts_the_same(tmp_path):
+    x, y = surface(40)
+    x, y = np.exp(x), np.exp(y)
+    model = fit(examples_of(x, y)).model
+    for copy in (load(model.save(tmp_path / "model.bpnn")), pickle.loads(pickle.dumps(model))):
+        assert_array_equal(copy.outputs(3 * x), model.outputs(3 * x))
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e6, 0), (1e-6, 0), (1, 1e9)])
+def test_the_units_of_the_target_do_not_matter(scale, shift):
+    (x, y), (new, truth) = surface(40), surface(200, 1)
+    model = fit(examples_of(x, y * scale + shift)).model
+    assert rmse(model, new, truth * scale + shift) < 0.06 * scale
+
+
+AWKWARD = {
+    "two rows": lambda x: examples_of(x[:2, :3], [1, 2]),
+    "two rows of two classes": lambda x: examples_of(x[:2, :3], [0, 1], 2),
+    "a class of one row and one of none": lambda x: examples_of(x[:30, :3], [0] * 29 + [1], 3),
+    "200 classes": lambda x: examples_of(x[:, :3], np.arange(200), 200),
+    "constant inputs": lambda x: examples_of(np.ones((30, 3)), x[:30, 0]),
+    "a constant target": lambda x: examples_of(x[:30, :3], np.full(30, 5)),
+    "50 targets": lambda x: examples_of(x[:30, :3], x[:30, :50]),
+    "5,000 columns": lambda x: examples_of(x[:40], x[:40, 0]),
+    "one group": lambda x: examples_of(x[:30, :3], x[:30, 0], groups=np.zeros(30)),
+    "huge inputs": lambda x: examples_of(1e200 * np.exp(x[:30, :3]), np.exp(x[:30, 0])),
+    "a class of no weight": lambda x: examples_of(
+        x[:9, :3], [0] * 8 + [1], 2, weights=np.eye(9)[8]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_tables_and_absurd_inputs_give_finite_answers(name):
+    examples = AWKWARD[name](np.random.default_rng(0).normal(size=(200, 5000)))
+    x = examples.inputs.to_numpy()
+    rows = np.vstack([x, np.full_like(x[:1], 1e300), np.full_like(x[:1], -1e300)])
+    for single in (None, True)[: 1 if x.shape[1] > 3 else 2]:
+        assert np.isfinite(fit(examples, single=single).model.outputs(rows)).all()
+
+
+def test_a_constant_target_is_predicted_exactly():
+    x, _ = surface(20)
+    assert_allclose(fit(examples_of(x, np.full(20, 5))).model.outputs(3 * x), 5)
+
+
+@pytest.mark.parametrize("single", [None, True])
+def test_the_trend_goes_on_for_a_stated_distance_and_stays_positive(single):
+    x = np.linspace(0, 1, 30)[:, None]
+    model = fit(examples_of(x, 1 + 2 * x), single=single).model
+    low, beyond, edge, absurd = model.outputs(np.array([[-2], [2], [1 + REACH], [1e300]]))[:, 0]
+    assert low > 0 and beyond == pytest.approx(5, abs=0.1) and absurd == edge > beyond
+
+
+def road():
+    table = pd.read_csv(ROAD).to_numpy()
+    return table[:, 1:4], table[:, 4:]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_road_traffic_keeps_growing(seed):
+    x, y = road()
+    forecasts = fit(examples_of(x[:20], y[:20]), seed).model.outputs(x[20:])
+    assert (forecasts[0] > y[19]).all() and (forecasts[1] > forecasts[0]).all()
+
+
+def test_road_traffic_is_forecast_three_years_ahead_within_15_percent():
+    x, y = road()
+    ratios = [
+        fit(examples_of(x[:n], y[:n])).model.outputs(x[[n + 2]]) / y[n + 2] for n in range(12, 18)
+    ]
+    assert np.abs(np.array(ratios) - 1).mean() <= 0.15
+
+
+def test_single_gives_one_small_network_and_says_what_that_costs():
+    result = fit(examples_of(*surface(60)), single=True)
+    (network,) = result.model.networks
+    assert len(network.shape.sizes) == 3 and network.shape.sizes[1] <= 12 and network.ramps is None
+    assert rmse(result.model, *surface(200, 1)) < 0.1
+    assert "default blend" in result.notes[0]
+
+
+def test_the_method_describes_this_very_fit():
+    x, y = surface(60)
+    numbers, classes = (
+        " ".join(fit(e).method) for e in (examples_of(x, y), examples_of(x, y > 0, 2))
+    )
+    assert "trend" in numbers and "calibrated" not in numbers
+    assert "calibrated" in classes and "trend" not in classes
