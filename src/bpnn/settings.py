@@ -414,8 +414,8 @@ class Compressing(Running, Design, Columns, Reading):
 @dataclass(kw_only=True, eq=False, repr=False)
 class Tracing(Running, Design, Columns, Reading):
     UNUSED = (
-        "group", "jobs", "population", "generations", "restarts", "trainer", "batch_size", "shuffle",
-        "momentum", "weight_decay", "dropout", "epochs", "goal", "row_goal", "settled",
+        "group", "jobs", "population", "generations", "restarts", "trainer", "batch_size",
+        "shuffle", "momentum", "weight_decay", "dropout", "epochs", "goal", "row_goal", "settled",
         "validation_fraction", "patience", "preset",
     )  # fmt: skip
 

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bpnn.errors import BpnnError, TableError
 from bpnn.model import Encoding
+from bpnn.model.encoding import infinity_error
 from bpnn.settings import Record
 from bpnn.tables import Kind, as_table
 
@@ -63,13 +64,13 @@ class TableEstimator(BaseEstimator):
             )
         for cell in table.unreadable:
             if cell.text.lstrip("-") == "inf":
-                raise _infinity(cell.row, cell.column)
+                raise infinity_error(cell.column)
         for warning in table.warnings:
             warnings.warn(str(warning), stacklevel=3)
         return table.frame
 
     def _values(self, X: Any, encoding: Encoding) -> np.ndarray:
-        """X as `Encoding.values`. An array of numbers needs no table, which saves most of the time."""
+        """X as `Encoding.values`. An array of numbers needs no table, which is far quicker."""
         if (
             type(X) is np.ndarray
             and X.dtype.kind == "f"
@@ -77,7 +78,6 @@ class TableEstimator(BaseEstimator):
             and len(X)
             and encoding.is_numeric
             and not hasattr(self, "feature_names_in_")
-            and not np.count_nonzero(np.isinf(X))
         ):
             return X
         return encoding.values(self._frame(X, encoding.kinds))
@@ -86,14 +86,6 @@ class TableEstimator(BaseEstimator):
         if name not in self.__dict__:
             check_is_fitted(self, name)
         return self.__dict__[name]
-
-
-def _infinity(row: int, column: str) -> TableError:
-    return TableError(
-        "X has an infinite value in sample {row} of {column}. Use NaN for a gap.",
-        row=row,
-        column=column,
-    )
 
 
 @contextmanager

@@ -132,7 +132,7 @@ def _names(y: Any, count: int) -> tuple[str, ...]:
     """The targets' names, for the model file and its exports."""
     names = list(y.columns) if hasattr(y, "columns") else [getattr(y, "name", None)]
     if all(isinstance(name, str) and name for name in names) and len(set(names)) == count:
-        return tuple(names)
+        return tuple(map(str, names))
     return ("y",) if count == 1 else tuple(f"y{number + 1}" for number in range(count))
 
 

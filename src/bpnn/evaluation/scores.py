@@ -44,6 +44,10 @@ class Tested:
     def clusters(self) -> np.ndarray:
         return np.unique(self.cluster, return_inverse=True)[1]
 
+    def count(self, among: np.ndarray) -> int:
+        """How many clusters these predictions come from."""
+        return int(np.count_nonzero(np.bincount(self.clusters[among])))
+
     def sums(self, influence: np.ndarray) -> np.ndarray:
         return np.bincount(self.clusters, influence) * self.widen
 
@@ -122,7 +126,7 @@ def placements(values: np.ndarray, member: np.ndarray) -> np.ndarray:
     result = np.empty(len(values))
     for own in (member, ~member):
         others = np.sort(values[~own])
-        below = sum(np.searchsorted(others, values[own], side) for side in ("left", "right"))  # type: ignore[call-overload]
+        below = others.searchsorted(values[own], "left") + others.searchsorted(values[own], "right")
         result[own] = below / (2 * len(others))
     return np.where(member, result, 1 - result)
 
@@ -173,12 +177,12 @@ def _share(
     if count == 0:
         return None
     influence = among * (right - right[among].mean()) / among.sum()
-    clusters = np.count_nonzero(np.bincount(tested.clusters[among]))
+    clusters = tested.count(among)
     return _Share(hits / count, tested.sums(influence), clusters, count / tested.widen**2)
 
 
 def _auc(tested: Tested, values: np.ndarray, member: np.ndarray) -> _Share | None:
-    """The mean over the folds that hold both classes: pooling would mix different models' scales."""
+    """The mean over folds that hold both classes: pooling would mix different models' scales."""
     areas, influence = [], np.zeros(len(values))
     order = np.argsort(tested.fold, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(tested.fold[order])) + 1):
@@ -192,9 +196,7 @@ def _auc(tested: Tested, values: np.ndarray, member: np.ndarray) -> _Share | Non
     for rows, inside, _ in areas:
         sizes = np.where(inside, inside.sum(), (~inside).sum())
         influence[rows] = (influence[rows] - area) / sizes / len(areas)
-    smaller = min(
-        np.count_nonzero(np.bincount(tested.clusters[side])) for side in (member, ~member)
-    )
+    smaller = min(tested.count(side) for side in (member, ~member))
     return _Share(area, tested.sums(influence), smaller, 3 * len(values) / tested.repeats)
 
 

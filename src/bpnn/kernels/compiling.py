@@ -8,20 +8,32 @@ from typing import Any
 
 from numba import njit
 from numba.core import event
+from numba.core.types import unliteral
+from numba.extending import intrinsic
 
 # No allocation, no Python, and division by zero gives inf rather than a check in every loop.
-_BARE: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_BARE: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_INNER = _BARE | {"no_cpython_wrapper": True}
 _SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that only other kernels call."""
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_BARE)(function)
+    dispatcher: Any = njit(**_INNER)(function)
+    # Numba would compile another copy for each set of constants that a caller passes.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
+    return dispatcher
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a small function that is copied into each caller, so Vectors stay in registers."""
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_BARE)(function)
+    return njit(forceinline=True, **_INNER)(function)
 
 
 def entry(function: Callable[..., Any]) -> Any:
@@ -29,9 +41,14 @@ def entry(function: Callable[..., Any]) -> Any:
     # Numba's cache misses a change in a callee's file, so the cache name holds all of them.
     function.__qualname__ += f"_{_SOURCES:08x}"
     try:
-        return njit(cache=True, no_cfunc_wrapper=True, **_BARE)(function)
+        return njit(cache=True, **_BARE)(function)
     except RuntimeError:  # no folder can be written to, so compile in every run
-        return njit(no_cfunc_wrapper=True, **_BARE)(function)
+        return njit(**_BARE)(function)
+
+
+def instruction(function: Callable[..., Any]) -> Any:
+    """Define an operation by its LLVM code. Callers leave out the first argument."""
+    return intrinsic(function)
 
 
 @contextmanager

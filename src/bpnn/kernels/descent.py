@@ -43,7 +43,7 @@ def descend(
         for first in range(start, stop, rule.chunk):
             picks, count = address(order) + first, min(rule.chunk, stop - first)
             gather(layers[0], work, inputs, picks, count, ramps, starts)
-            forward(layers, weights, work, count, rule.dropout, next_random(rule))
+            forward(layers, weights, work, count, True, rule.dropout, next_random(rule))
             losses[epoch] += output_deltas(
                 layers[-1], work, rule.entropy != 0, targets, row_weights, picks, count, share
             )

@@ -78,7 +78,7 @@ def layout_of(shape: Shape, dtype: np.dtype) -> Layout:
     layers.stride = [_stride(units, lanes, dtype.itemsize) for units in sizes]
     if layers.narrow[-1]:
         layers.stride[-1] = sizes[-1]
-    chunk = 48 if max(sizes) <= 128 else 96
+    chunk = 96 if max(sizes) <= 4096 else 12
 
     def padded(count: int) -> int:
         return math.ceil(count / lanes) * lanes
@@ -104,7 +104,7 @@ def layout_of(shape: Shape, dtype: np.dtype) -> Layout:
         pairwise(layers), shape.split(positions), strict=True
     ):
         down, across = (1, below.stride) if layer.narrow else (layer.stride, 1)
-        rows, columns = np.indices(matrix.shape, sparse=True)
+        rows, columns = np.ogrid[: below.units, : layer.units]
         matrix[:] = layer.weights + rows * down + columns * across
         layer.biases, packed = packed, packed + padded(layer.units)
         biases[:] = layer.biases + columns[0]

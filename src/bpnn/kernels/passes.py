@@ -55,8 +55,10 @@ def gather(
 
 
 @inner
-def forward(layers: Any, weights: Any, work: Any, rows: int, dropout: float, noise: int) -> None:
-    """Fill every layer's values from the input layer's, and its deltas with the units' slopes."""
+def forward(
+    layers: Any, weights: Any, work: Any, rows: int, slopes: bool, dropout: float, noise: int
+) -> None:
+    """Fill every layer's values from the input layer's, and if asked its deltas with slopes."""
     last = len(layers) - 1
     for number in range(1, last + 1):
         below, layer = layers[number - 1], layers[number]
@@ -79,7 +81,8 @@ def forward(layers: Any, weights: Any, work: Any, rows: int, dropout: float, noi
             softmax(values, rows, layer.units, layer.stride)
         else:
             activate(
-                layer.activation, layer.steepness, values, work + layer.deltas, rows * layer.stride,
+                layer.activation, layer.steepness, values,
+                work + layer.deltas if slopes else values, rows * layer.stride,
                 dropout if number < last else 0.0, noise + layer.values,
             )  # fmt: skip
 

@@ -3,9 +3,8 @@
 from typing import Any
 
 from numba.core import cgutils, types
-from numba.extending import intrinsic
 
-from bpnn.kernels.compiling import inner
+from bpnn.kernels.compiling import inner, instruction
 from bpnn.kernels.vectors import (
     REGISTERS,
     Vector,
@@ -68,7 +67,7 @@ def product(
         j += vectors * width
 
 
-@intrinsic
+@instruction
 def _tile(
     _: Any, height: Any, vectors: Any, depth: Any, a: Any, a_row: Any, a_step: Any, b: Any,
     b_row: Any, start: Any, start_row: Any, c: Any, c_row: Any, multiply: Any,
@@ -127,7 +126,7 @@ def _emit_tile(builder: Any, vector: Vector, height: int, across: int, *values: 
         emit_store(builder, at(c, i, c_row, j), builder.load(total))
 
 
-@intrinsic
+@instruction
 def transpose_block(_: Any, source: Any, source_row: Any, target: Any, target_row: Any) -> Any:
     """Write the transpose of a square block, one Vector on a side."""
     vector = Vector(source.dtype)
@@ -137,7 +136,7 @@ def transpose_block(_: Any, source: Any, source_row: Any, target: Any, target_ro
         def row_of(pointer: Any, length: Any, i: int) -> Any:
             return builder.gep(pointer, [builder.mul(length, length.type(i))])
 
-        rows = [emit_load(builder, row_of(*values[:2], i), vector) for i in range(side)]
+        rows = [emit_load(builder, row_of(values[0], values[1], i), vector) for i in range(side)]
         # Interleaving row i with row i + half, log2(side) times over, is a transpose.
         weaves = [[o + k // 2 + side * (k % 2) for k in range(side)] for o in (0, half)]
         for _ in range(side.bit_length() - 1):
@@ -147,6 +146,6 @@ def transpose_block(_: Any, source: Any, source_row: Any, target: Any, target_ro
                 for weave in weaves
             ]
         for i, row in enumerate(rows):
-            emit_store(builder, row_of(*values[2:], i), row)
+            emit_store(builder, row_of(values[2], values[3], i), row)
 
     return types.void(source, types.intp, target, types.intp), emit

@@ -67,19 +67,42 @@ class Predictor:
     def __init__(self, shape: Shape, weights: np.ndarray, ramps: Ramps | None = None) -> None:
         self.shape, self.ramps, self.layout = shape, ramps, layout_of(shape, weights.dtype)
         self.packed = self.layout.pack(weights)
-        self.tables: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        # Memory that no call is using. Making it anew would cost more than predicting a row.
+        self._idle: list[tuple[np.ndarray, tuple[Any, ...]]] = []
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         """Outputs in float64, shape (n_rows, n_outputs)."""
-        layout, (count, columns) = self.layout, inputs.shape
-        if columns not in self.tables:
-            self.tables[columns] = _ramp_tables(self.ramps, columns, self.shape, layout.dtype)
+        count, columns = inputs.shape
+        try:
+            buffer, arguments = self._idle.pop()
+        except IndexError:
+            buffer, arguments = self._prepare(columns)
+        if columns != buffer.shape[1]:
+            raise ValueError(f"the inputs do not fit a network of sizes {self.shape.sizes}")
         outputs = np.empty((count, self.shape.sizes[-1]))
-        outputs_of(
-            layout.chunk, layout.layers, self.packed, layout.scratch(), _padded(inputs, layout.dtype),
-            *self.tables[columns], np.arange(count, dtype=np.int32), outputs,
-        )  # fmt: skip
+        for start in range(0, count, len(buffer)):
+            block = inputs[start : start + len(buffer)]
+            buffer[: len(block)] = block
+            outputs_of(*arguments, outputs[start : start + len(block)])
+        self._idle.append((buffer, arguments))
         return outputs
+
+    def _prepare(self, columns: int) -> tuple[np.ndarray, tuple[Any, ...]]:
+        layout, rows = self.layout, self.layout.chunk * max(1, 256 // columns)
+        buffer, order = (
+            aligned_zeros((rows, columns), layout.dtype),
+            np.arange(rows, dtype=np.int32),
+        )
+        tables = _ramp_tables(self.ramps, columns, self.shape, layout.dtype)
+        return buffer, (
+            layout.chunk,
+            layout.layers,
+            self.packed,
+            layout.scratch(),
+            buffer,
+            *tables,
+            order,
+        )
 
 
 class Objective:

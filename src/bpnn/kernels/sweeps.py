@@ -20,12 +20,12 @@ def outputs_of(
     chunk: int, layers: Any, packed: Any, scratch: Any, inputs: Any, ramps: Any, starts: Any,
     order: Any, outputs: Any,
 ) -> None:  # fmt: skip
-    """Overwrite `outputs`, shape (n_rows, n_outputs)."""
+    """Overwrite `outputs`, shape (n_rows, n_outputs), for the first n_rows of `order`."""
     work, last = address(scratch), layers[-1]
-    for first in range(0, len(order), chunk):
-        count = min(chunk, len(order) - first)
+    for first in range(0, len(outputs), chunk):
+        count = min(chunk, len(outputs) - first)
         gather(layers[0], work, inputs, address(order) + first, count, ramps, starts)
-        forward(layers, address(packed), work, count, 0.0, 0)
+        forward(layers, address(packed), work, count, False, 0.0, 0)
         for row in range(count):
             for unit in range(last.units):
                 outputs[first + row, unit] = work[last.values + row * last.stride + unit]
@@ -43,7 +43,7 @@ def loss_of(
     for first in range(0, len(order), chunk):
         picks, count = address(order) + first, min(chunk, len(order) - first)
         gather(layers[0], work, inputs, picks, count, ramps, starts)
-        forward(layers, weights, work, count, 0.0, 0)
+        forward(layers, weights, work, count, True, 0.0, 0)
         total += output_deltas(layers[-1], work, entropy, targets, row_weights, picks, count, share)
         if len(gradient):
             backward(layers, weights, work, count)
@@ -68,7 +68,7 @@ def jacobian_of(
         picks, count = address(order) + first, min(chunk, len(order) - first)
         gather(layers[0], work, inputs, picks, count, ramps, starts)
         for output in range(last.units):
-            forward(layers, weights, work, count, 0.0, 0)
+            forward(layers, weights, work, count, True, 0.0, 0)
             for row in range(count):
                 deltas = work + (last.deltas + row * last.stride)
                 for unit in range(last.units):

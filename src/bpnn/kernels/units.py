@@ -50,12 +50,13 @@ def activate(
     """Overwrite `count` net inputs with the units' outputs, and `slopes` with the derivatives.
 
     A dropped unit has output and slope 0; the others grow to keep the mean. `noise` picks them.
+    Where no slopes are wanted, `slopes` may be `values`.
     """
     if kind == RELU and dropout == 0:  # so cheap that choosing it inside the loop would show
         for i in range(0, count, lanes(values)):
             value, slope = respond(RELU, steepness, load(values + i))
-            store(values + i, value)
             store(slopes + i, slope)
+            store(values + i, value)
         return
     boost = repeated(1 / (1 - dropout), values)
     for i in range(0, count, lanes(values)):
@@ -63,8 +64,8 @@ def activate(
         if dropout > 0:
             kept = if_positive(dropout - uniform(noise + i, values), 0, boost)
             value, slope = value * kept, slope * kept
-        store(values + i, value)
         store(slopes + i, slope)
+        store(values + i, value)
 
 
 @inner

@@ -12,10 +12,12 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, config, types
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-_HAS = _FEATURES.split(",")
+from bpnn.kernels.compiling import instruction
+
+_ASKED = vars(config)["CPU_FEATURES"]  # from NUMBA_CPU_FEATURES
+_HAS = (get_host_cpu_features() if _ASKED is None else _ASKED).split(",")
 VECTOR_BYTES = 64 if "+avx512f" in _HAS else 32 if "+avx" in _HAS else 16
 REGISTERS = 32 if "+avx512f" in _HAS or "+sse2" not in _HAS else 16
 INT32 = ir.IntType(32)
@@ -89,7 +91,7 @@ def _lanewise(function: Any, arity: int, emit: Callable[..., Any]) -> Any:
         return emit(builder, *widened)
 
     # Numba reads the number of arguments from the typing function.
-    typers = {
+    typers: dict[int, Any] = {
         1: lambda a: result_type(a),
         2: lambda a, b: result_type(a, b),
         3: lambda a, b, c: result_type(a, b, c),
@@ -101,9 +103,9 @@ def _lanewise(function: Any, arity: int, emit: Callable[..., Any]) -> Any:
     return function
 
 
-def _arithmetic(instruction: str) -> Callable[..., Any]:
+def _arithmetic(name: str) -> Callable[..., Any]:
     # "contract" lets a * b + c become one fused instruction, and allows nothing else.
-    return lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"])
+    return lambda builder, a, b: getattr(builder, name)(a, b, flags=["contract"])
 
 
 def _choose(comparison: str) -> Callable[..., Any]:
@@ -169,7 +171,7 @@ def _pointer_sum(context: Any, builder: Any, signature: Any, values: Any) -> Any
     return builder.gep(values[0], [context.cast(builder, values[1], signature.args[1], types.intp)])
 
 
-@intrinsic
+@instruction
 def address(_: Any, array: Any) -> Any:
     """A pointer to the first element of a contiguous array."""
 
@@ -179,25 +181,25 @@ def address(_: Any, array: Any) -> Any:
     return types.CPointer(array.dtype)(array), emit
 
 
-@intrinsic
+@instruction
 def lanes(_: Any, pointer: Any) -> Any:
     """How many of the elements pointed to fill a Vector."""
     count = Vector(pointer.dtype).lanes
     return types.intp(pointer), lambda context, *_: context.get_constant(types.intp, count)
 
 
-@intrinsic
+@instruction
 def load(_: Any, pointer: Any) -> Any:
     vector = Vector(pointer.dtype)
     return vector(pointer), lambda _, builder, __, values: emit_load(builder, values[0], vector)
 
 
-@intrinsic
+@instruction
 def store(_: Any, pointer: Any, vector: Any) -> Any:
     return types.void(pointer, vector), lambda _, builder, __, values: emit_store(builder, *values)
 
 
-@intrinsic
+@instruction
 def repeated(_: Any, value: Any, like: Any) -> Any:
     """A Vector with `value` in every lane, of the precision of the Vector or pointer `like`."""
     vector = Vector(like.dtype)
@@ -208,7 +210,7 @@ def repeated(_: Any, value: Any, like: Any) -> Any:
     return vector(like.dtype, like), emit
 
 
-@intrinsic
+@instruction
 def first_lanes(_: Any, vector: Any, count: Any) -> Any:
     """The Vector with zeros in all but its first `count` lanes."""
 
@@ -220,7 +222,7 @@ def first_lanes(_: Any, vector: Any, count: Any) -> Any:
     return vector(vector, types.int32), emit
 
 
-@intrinsic
+@instruction
 def lane_sum(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         total = values[0]
@@ -232,7 +234,7 @@ def lane_sum(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), emit
 
 
-@intrinsic
+@instruction
 def uniform(_: Any, counter: Any, like: Any) -> Any:
     """Random lanes in [0, 1): lane i is a hash (MurmurHash3's finaliser) of counter + i."""
     vector = Vector(like.dtype)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
-from bpnn.errors import SettingError
+from bpnn.errors import SettingError, TableError
 from bpnn.messages import some
 from bpnn.tables import Kind, as_labels, as_numbers, label_key
 
@@ -132,9 +132,11 @@ class Encoding(Struct, dict=True):
 
     def matrix(self, values: np.ndarray) -> np.ndarray:
         """Shape (n_rows, n_features), with no gaps. It may be `values` itself."""
+        complete = np.count_nonzero(np.isfinite(values)) == values.size
+        if not complete and np.isinf(values).any():  # only an array can hold one, not a Table
+            raise infinity_error(self.names[np.isinf(values).any(axis=0).argmax()])
         if self._fills is not None:
-            gaps = np.isnan(values)
-            return np.where(gaps, self._fills, values) if np.count_nonzero(gaps) else values
+            return values if complete else np.where(np.isnan(values), self._fills, values)
         blocks = []
         for column, cells in zip(self.inputs, values.T, strict=True):
             gaps = np.isnan(cells)
@@ -222,6 +224,10 @@ class Classes(Struct, tag=True):
         if [f"{number:.15g}" for number in numbers] == list(self.labels) and numbers.notna().all():
             return numbers.to_numpy()
         return np.array(self.labels, dtype=object)
+
+
+def infinity_error(name: str) -> TableError:
+    return TableError("The input {name} has an infinite value. Use NaN for a gap.", name=name)
 
 
 def level_positions(column: pd.Series, levels: tuple[str, ...]) -> np.ndarray:

@@ -13,7 +13,7 @@ from bpnn.files import PathLike
 from bpnn.messages import some
 from bpnn.model.encoding import Classes, Encoding, Numbers
 from bpnn.model.notes import row_notes
-from bpnn.model.steps import Network, Steps, apply_steps, networks_in
+from bpnn.model.steps import JOINED_ROWS, Network, Steps, apply_steps, networks_in
 from bpnn.tables import Kind, Table, as_table, read_table
 
 # Cells per block: few enough that each step's result is still in the CPU's cache for the next.
@@ -99,7 +99,7 @@ class Model(Struct, eq=False, dict=True):
 
     def outputs(self, values: np.ndarray) -> np.ndarray:
         """From `Encoding.values` to a column per target, or a probability per label."""
-        block = max(_BLOCK_CELLS // values.shape[1], 256)
+        block = JOINED_ROWS * max(_BLOCK_CELLS // JOINED_ROWS // values.shape[1], 4)
         if len(values) > block:
             starts = range(0, len(values), block)
             return np.concatenate([self.outputs(values[at : at + block]) for at in starts])

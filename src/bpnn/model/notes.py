@@ -25,7 +25,7 @@ def row_notes(encoding: Encoding, values: np.ndarray, has_intervals: bool) -> np
     notes = np.full(len(values), "", dtype=object)
     marked = marks.any(axis=1)
     # Many rows share a pattern of marks, so each pattern is put into words once.
-    packed = marks[marked].view(f"V{marks.shape[1]}").ravel()
+    packed = marks[marked].view(f"V{len(encoding.inputs)}").ravel()
     patterns, which = np.unique(packed, return_inverse=True)
     names = encoding.names
     worded = [_word(np.frombuffer(p.tobytes(), np.uint8), names, has_intervals) for p in patterns]

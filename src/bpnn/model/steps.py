@@ -13,17 +13,26 @@ from msgspec import Struct
 
 from bpnn.kernels import ACTIVATIONS, Predictor, Ramps, Shape
 
+JOINED_ROWS = 96
 
-class Affine(Struct, tag=True, eq=False):
+
+class Affine(Struct, tag=True, eq=False, dict=True):
     """x·scale + shift, column by column."""
 
     scale: np.ndarray
     shift: np.ndarray
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        result = x * self.scale
-        result += self.shift
-        return result
+        # NumPy is slow along short rows, so many are laid end to end where that is free.
+        joins = x.flags.c_contiguous and len(x) % JOINED_ROWS == 0 and x.shape[1] < 100
+        scale, shift = self._repeated if joins else (self.scale, self.shift)
+        result = x.reshape(-1, len(scale)) * scale if joins else x * scale
+        result += shift
+        return result.reshape(x.shape) if joins else result
+
+    @cached_property
+    def _repeated(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.tile(self.scale, JOINED_ROWS), np.tile(self.shift, JOINED_ROWS)
 
 
 class Clip(Struct, tag=True, eq=False):

@@ -70,7 +70,8 @@ def _columns(data: Data) -> Iterator[Message]:
     if names := data.roles.having(OTHER_OUTPUT):
         yield Message(
             "Blank in just the rows to be predicted, so taken as another output and not as an "
-            "input: {names}. To predict it too, add it to --target; to use it, list it in --inputs.",
+            "input: {names}. To predict it too, add it to --target; to use it, list it in "
+            "--inputs.",
             names=some(names),
         )
     if names := data.roles.having(IDENTIFIER):

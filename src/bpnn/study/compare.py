@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -78,7 +78,8 @@ class Comparison:
         names, best = self.contest.outputs, self.winner.name
         close = sum(self.contest.compare(best, name).sign == 0 for name in names if name != best)
         recommendation = Message(
-            "Recommended: {name}, which had the lowest held-out error; {close} of the other {others} "
+            "Recommended: {name}, which had the lowest held-out error; {close} of the other "
+            "{others} "
             "were not clearly worse. To train it: {command}",
             name=best,
             close=close,
@@ -144,7 +145,8 @@ class Comparison:
         else:
             finding = Message("did not clearly help: it beat neither plain BP nor random restarts")
         return Message(
-            "{search} {finding} ({name}: p = {alone:.2g} against plain BP, {restarted:.2g} against restarts).",
+            "{search} {finding} ({name}: p = {alone:.2g} against plain BP, {restarted:.2g} against "
+            "restarts).",
             search=search,
             finding=finding,
             name=candidate.name,
@@ -162,7 +164,7 @@ def run_comparison(source: Any, settings: Comparing, progress: Progress) -> Comp
         and not settings.given(Testing)
         and data.examples.times is None
     ):
-        settings = Comparing(**vars(settings) | {"folds": 5, "repeats": 4})  # each a new seed
+        settings = replace(settings, folds=5, repeats=4)  # each a new seed
     scheme = choose_scheme(data, settings, np.random.default_rng(stream(settings.seed, SPLITS)))
     warnings, folds = check_data(data, "compare", given) + scheme.warnings, len(scheme.splits)
     work = [(Fitting(**shared | c.settings), fold) for c in candidates for fold in range(folds)]

@@ -138,7 +138,8 @@ def _require_inputs(table: Table, roles: Roles) -> None:
         blank = int(table.frame[roles.targets[0]].isna().sum())
         settings = {"sheet": table.sheet} if len(table.sheets) > 1 else {}
         raise TableError(
-            "There is no input, other than time, to predict {names} from. To forecast a series from "
+            "There is no input, other than time, to predict {names} from. To forecast a series "
+            "from "
             "its own past, run: {command}",
             names=roles.targets,
             command=command(

@@ -55,7 +55,8 @@ def response(model: Model, examples: Examples, name: str) -> Response:
         known = column.values(examples.inputs[name])
         known = np.append(known[~np.isnan(known)], column.fill)
         ends = np.quantile(known, [0.05, 0.95])
-        points = np.linspace(*(ends if ends[1] > ends[0] else (column.low, column.high)), 15)
+        low, high = ends if ends[1] > ends[0] else (column.low, column.high)
+        points = np.linspace(low, high, 15)
         grid = column.cells(points)
     copies = np.tile(values, (len(points), 1, 1))
     copies[:, :, position] = points[:, None]

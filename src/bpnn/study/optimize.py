@@ -93,7 +93,8 @@ def run_optimization(source: Model | PathLike, settings: Optimizing, progress: P
     if edges := [model.inputs[position] for position in np.flatnonzero(ends & numbers)]:
         notes.append(
             Message(
-                "At the edge of the training range, so a better setting may lie beyond it: {names}.",
+                "At the edge of the training range, so a better setting may lie beyond it: "
+                "{names}.",
                 names=some(edges),
             )
         )
@@ -196,10 +197,11 @@ def _search(
     while len(found) < SUGGESTIONS:
         with np.errstate(invalid="ignore"):
             best = differential_evolution(
-                cost, [(0, 1)] * free.sum(), popsize=max(3, 60 // free.sum()), maxiter=200, tol=1e-4,
-                rng=seed, polish=False, vectorized=True, updating="deferred",
+                cost, [(0, 1)] * free.sum(), popsize=max(3, 60 // free.sum()), maxiter=200,
+                tol=1e-4, rng=seed, polish=False, vectorized=True, updating="deferred",
             )  # fmt: skip
         if not np.isfinite(best.fun):
             break
-        found.append(settle(best.x[:, None])[0])
+        # Nobody can set an input to more than a thousandth of its range.
+        found.append(settle(best.x[:, None].round(3))[0])
     return found

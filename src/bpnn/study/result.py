@@ -135,7 +135,8 @@ class Study:
         if self.scheme.kind == "loo" and self.classes:
             notes.append(
                 Message(
-                    "Leave-one-out gives no AUC: a fold of one row has nothing to rank, and pooling "
+                    "Leave-one-out gives no AUC: a fold of one row has nothing to rank, and "
+                    "pooling "
                     "the folds would bias it."
                 )
             )

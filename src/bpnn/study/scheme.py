@@ -187,9 +187,9 @@ def _test_table(data: Data, settings: Settings) -> Scheme:
     frame = table.frame.take(rows)
     testing = Examples(frame[data.roles.inputs], examples.target.truth(frame), examples.target)
     first = find_copies(pd.concat([data.table.frame.take(data.rows)[needed], frame[needed]]))
-    name = " ".join(filter(None, [table.path and table.path.name, table.sheet])) or Message(
-        "the test frame"
-    )
+    name = " ".join(
+        filter(None, [table.path.name if table.path else None, table.sheet])
+    ) or Message("the test frame")
     return Scheme(
         "test",
         [(np.arange(len(examples)), np.arange(len(rows)))],

@@ -60,17 +60,19 @@ def run_trace(source: Any, settings: Tracing, progress: Progress) -> Trace:
     examples, rows, notes = _examples(table, settings)
     if settings.row - 1 not in rows:
         raise SettingError(
-            "There is no row {row} with a known target among the {rows:,} rows. Choose another --row.",
+            "There is no row {row} with a known target among the {rows:,} rows. Choose another "
+            "--row.",
             row=settings.row,
             rows=len(table.frame),
         )
     # An exercise of one or two rows has no range to scale by.
-    defaults = {"preset": "textbook"} | ({"scaling": "none"} if len(rows) < MIN_ROWS else {})
-    setup = Setup.of(examples, Design(**defaults | given))
+    defaults = Design(preset="textbook", scaling="none" if len(rows) < MIN_ROWS else None)
+    setup = Setup.of(examples, replace(defaults, **given))
     shape, rate = setup.shape, setup.plan.learning_rate
     if shape.n_weights > MAX_WEIGHTS:
         raise SettingError(
-            "This network has {weights:,} weights, too many to check by hand (the limit is {limit}). "
+            "This network has {weights:,} weights, too many to check by hand (the limit is "
+            "{limit}). "
             "Choose a smaller --hidden, or fewer --inputs.",
             weights=shape.n_weights,
             limit=MAX_WEIGHTS,
@@ -91,9 +93,9 @@ def run_trace(source: Any, settings: Tracing, progress: Progress) -> Trace:
         else target.names
     )
     return Trace(
-        settings.row, setup.encoding.features, raw[0], x[0], list(names[-shape.sizes[-1] :]), targets[0],
-        _layers(shape, weights, gradient, x, rate), rate, shape.steepness, entropy, error,
-        objective.loss(weights - rate * gradient), notes,
+        settings.row, setup.encoding.features, raw[0], x[0], list(names[-shape.sizes[-1] :]),
+        targets[0], _layers(shape, weights, gradient, x, rate), rate, shape.steepness, entropy,
+        error, objective.loss(weights - rate * gradient), notes,
     )  # fmt: skip
 
 

@@ -66,15 +66,18 @@ class Contest:
         if "constant" in beats and not beats["constant"]:
             if self.compare("linear", "constant").sign > 0:
                 return Message(
-                    "The network does not clearly beat a constant guess, though the linear model does; {clause}.",
+                    "The network does not clearly beat a constant guess, though the linear model "
+                    "does; {clause}.",
                     clause=clause,
                 )
             if beats.get("last", True):
                 return Message(
-                    "Nothing clearly beats a constant guess, so these inputs have not been shown to predict the target."
+                    "Nothing clearly beats a constant guess, so these inputs have not been shown "
+                    "to predict the target."
                 )
             return Message(
-                "Nothing clearly beats a constant guess, and the last-value forecast is not beaten either."
+                "Nothing clearly beats a constant guess, and the last-value forecast is not beaten "
+                "either."
             )
         if not beats.get("last", True):
             return Message(
@@ -83,7 +86,8 @@ class Contest:
             )
         if not beats.get("seasonal", True):
             return Message(
-                "The network beats the last value, but not clearly the same period last season; {clause}.",
+                "The network beats the last value, but not clearly the same period last season; "
+                "{clause}.",
                 clause=clause,
             )
         if "last" in beats:

@@ -41,9 +41,10 @@ def fit_autoencoder(
     sizes = (width, *hidden, dims, *hidden[::-1], width)
     weights = Shape(sizes, ()).n_weights
     # Conjugate gradients converge further, while a pass over all rows is cheap.
-    defaults = {"trainer": "scg" if rows * weights < 5e6 else "adam", "patience": 50}
-    defaults["validation_fraction"] = 0 if linear else 0.15  # a linear network cannot overfit much
-    design = Design(**defaults | settings.given(Design) | {"hidden": sizes[1:-1]})
+    trainer = "scg" if rows * weights < 5e6 else "adam"
+    # A linear network cannot overfit much, so it needs no rows to stop on.
+    defaults = Design(trainer=trainer, patience=50, validation_fraction=0 if linear else 0.15)
+    design = replace(replace(defaults, **settings.given(Design)), hidden=sizes[1:-1])
     target = Numbers(tuple(map(str, range(width))))
     plan, _ = make_plan(design, target, rows)
     half = (*[plan.activation] * len(hidden), "linear")

@@ -1,7 +1,7 @@
 """From the settings that a user gave to every choice for one plain network."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from bpnn.errors import SettingError
@@ -114,7 +114,8 @@ class Plan:
         )
         if too_large.get(self.trainer):
             raise SettingError(
-                "{weights:,} weights on {rows:,} rows are too many for {trainer}. Use --trainer scg "
+                "{weights:,} weights on {rows:,} rows are too many for {trainer}. Use --trainer "
+                "scg "
                 "or --trainer adam, or a smaller --hidden.",
                 weights=weights,
                 rows=rows,
@@ -137,7 +138,7 @@ def make_plan(design: Design, target: Numbers | Classes, rows: int) -> tuple[Pla
         preset["trainer"] = "scg" if classifies else "lm"
     if given.get("trainer", preset.get("trainer")) != preset.get("trainer"):
         preset.pop("learning_rate", None)  # a rate suits only the trainer that it came with
-    chosen = {"trainer": "adam"} | preset | given
+    chosen: dict[str, Any] = {"trainer": "adam", **preset, **given}
     two_classes = isinstance(target, Classes) and len(target.labels) == 2
     likelihood = "sigmoid" if two_classes and name != "matlab" else "softmax"
     chosen |= _output_layer(chosen, given, classifies, likelihood)
@@ -148,8 +149,7 @@ def make_plan(design: Design, target: Numbers | Classes, rows: int) -> tuple[Pla
     plan = Plan(**_trainer_defaults(chosen, rows) | chosen)
     unused = [setting.name for setting in fields(plan) if not plan.uses(setting.name)]
     notes = [_no_effect(plan, setting) for setting in unused if given.get(setting)]
-    cleared = {"momentum": 0.0, "weight_decay": 0.0, "dropout": 0.0}
-    return Plan(**vars(plan) | {key: cleared[key] for key in cleared if key in unused}), notes
+    return (replace(plan, momentum=0.0) if "momentum" in unused else plan), notes
 
 
 def _no_effect(plan: Plan, setting: str) -> Message:

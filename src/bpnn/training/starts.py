@@ -47,7 +47,7 @@ def _nguyen_widrow(
         return matrix, rng.uniform(-1, 1, units)
     half = np.broadcast_to((high - low) / 2, fan_in)
     matrix[half == 0] = 0
-    size = 0.7 * units ** (1 / max(np.count_nonzero(half), 1))
+    size = 0.7 * units ** (1 / max(int(np.count_nonzero(half)), 1))
     matrix *= size / np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
     signs = np.sign(matrix[np.argmax(half > 0)])
     biases = size * np.linspace(-1, 1, units) * signs if units > 1 else np.zeros(1)
@@ -57,7 +57,7 @@ def _nguyen_widrow(
 
 
 def given_weights(source: Any, shape: Shape) -> np.ndarray:
-    """From a pair (coefs, intercepts) laid out as in scikit-learn, or a JSON file with those keys."""
+    """From a pair (coefs, intercepts) as in scikit-learn, or a JSON file with those keys."""
     weights = np.zeros(shape.n_weights)
     layers = shape.split(weights)
     try:

@@ -36,7 +36,7 @@ class Progress:
             if work.cancelled:
                 raise Cancelled
             work.done += step
-            work, step = work._whole, step * work._share
+            step, work = step * work._share, work._whole
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Progress, ()  # another process has nobody to report to

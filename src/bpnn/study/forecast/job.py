@@ -131,7 +131,7 @@ def _intervals(
     lowest = history.values[:, : history.targets].min(axis=0)
     floor = np.where(lowest > 0, lowest / 1000, -np.inf)
     errors = np.log(np.maximum(predicted, floor) / truth) if log else predicted - truth
-    reach, least = np.zeros_like(ahead), min(5, np.count_nonzero(steps == steps.min()))
+    reach, least = np.zeros_like(ahead), min(5, int(np.sum(steps == steps.min())))
     for step in range(1, len(ahead) + 1):
         own, before = errors[steps == step], reach[max(step - 2, 0)]
         if len(own) < least:  # too far ahead to test: widen as a random walk's interval does

@@ -93,7 +93,7 @@ class Lags:
     def forecast(
         self, model: Model, history: History, origins: np.ndarray, steps: int
     ) -> np.ndarray:
-        """Shape (origins, steps, series): each step feeds on those before, never on later rows."""
+        """Shape (origins, steps, series): each step feeds on the last, never on later rows."""
         recent, ahead = self.recent(history, origins + 1), []
         for step in range(1, steps + 1):
             periods = np.minimum(origins + step, len(history.known) - 1)
@@ -115,7 +115,8 @@ def training_periods(history: History, lags: int) -> np.ndarray:
     periods = periods[clean if clean.sum() >= 3 else history.observed[periods]]
     if len(periods) < 3:
         raise SettingError(
-            "The series is too short for {lags} lags: testing starts from its first {count} periods. "
+            "The series is too short for {lags} lags: testing starts from its first {count} "
+            "periods. "
             "Lower --lags.",
             lags=lags,
             count=len(history.values),

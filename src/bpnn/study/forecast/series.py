@@ -58,7 +58,8 @@ def make_series(table: Table, settings: Forecasting) -> Series:
     order = np.argsort(times, kind="stable")
     for at in np.flatnonzero(times[order][1:] == times[order][:-1])[:1]:
         raise TableError(
-            "{first} and {second} hold the same time. A forecast needs one row per period: keep one "
+            "{first} and {second} hold the same time. A forecast needs one row per period: keep "
+            "one "
             "series, or use --time row.",
             first=table.address(order[at], str(roles.time)),
             second=table.address(order[at + 1], str(roles.time)),
@@ -82,7 +83,8 @@ def make_series(table: Table, settings: Forecasting) -> Series:
     names, known = roles.targets + roles.inputs, by_period[roles.having(KNOWN)]
     if blank := list(known.columns[known[past:].isna().any()]):
         raise TableError(
-            "{names} must be filled in for each of the {horizon} periods to forecast. Add those rows "
+            "{names} must be filled in for each of the {horizon} periods to forecast. Add those "
+            "rows "
             "with a blank target, or lower --horizon.",
             names=some(blank),
             horizon=horizon,
@@ -116,7 +118,8 @@ def make_series(table: Table, settings: Forecasting) -> Series:
     if gaps := int(np.count_nonzero(~history.observed)):
         notes.append(
             Message(
-                "{count:# period is|# periods are} missing: bridged as past values, never trained on or scored.",
+                "{count:# period is|# periods are} missing: bridged as past values, never trained "
+                "on or scored.",
                 count=gaps,
             )
         )
