@@ -1,15 +1,20 @@
 """The jobs of the command line as Python functions. Each flag is a keyword."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bpnn import settings as records
+from bpnn.errors import SettingError
 from bpnn.files import PathLike
 from bpnn.messages import Message, language, speaking
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from bpnn.report.outline import Outline
     from bpnn.training import Progress
 
 # Each job's settings, and the function that runs it, which is imported only when it is needed.
@@ -93,6 +98,47 @@ class Result:
 
         with speaking(self.lang):
             return as_text(self.record)
+
+    def _repr_html_(self) -> str | None:
+        """The report in a frame, so that its style cannot reach the rest of a notebook."""
+        import html
+
+        from bpnn.report.page import render
+
+        if self._outline is None:
+            return None
+        with speaking(self.lang):
+            page = html.escape(render(self._outline))
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40rem;border:0"></iframe>'
+
+    @cached_property
+    def _outline(self) -> "Outline | None":
+        from bpnn.report.outline import outline_of
+
+        with speaking(self.lang):
+            return outline_of(self.record)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the outline, whose drawing functions cannot be pickled."""
+        return {"record": self.record, "lang": self.lang}
+
+    @property
+    def figures(self) -> list[str]:
+        """The names that `plot` takes, in the report's order."""
+        return list(self._outline.charts) if self._outline else []
+
+    def plot(self, name: str) -> "Figure":
+        """A figure of the report, new each time, to change or to `savefig`."""
+        from bpnn.report.canvas import draw
+
+        if self._outline is None or name not in self.figures:
+            raise SettingError(
+                "There is no figure called {name}. This result has: {names}.",
+                name=str(name),
+                names=self.figures or Message("no figures"),
+            )
+        with speaking(self.lang):
+            return draw(self._outline.charts[name])
 
     def save(self, folder: PathLike, figures: str | Sequence[str] = ()) -> list[Path]:
         """Write the command's files, and with `figures="png"` (or svg, pdf) each figure too."""

@@ -30,6 +30,7 @@ METRICS = {
     "mape": "MAPE",
 }
 BLANK = "-"
+MOST_TARGETS = 4  # that get a panel or a table of their own in the report
 
 
 @dataclass
@@ -155,6 +156,12 @@ def column_grid(table: Table, roles: Roles, most: int | None = None) -> Grid:
     return Grid(list(header), rows, text_columns=(0, 1, 2, 3, 5))
 
 
+def unreadable_grid(table: Table) -> Grid:
+    rows = [[cell.address, cell.column, f'"{cell.text[:40]}"'] for cell in table.unreadable[:1000]]
+    header = [Message("cell"), Message("column"), Message("unreadable text")]
+    return Grid(list(header), rows, text_columns=(0, 1, 2))
+
+
 def step_grids(forecast: Forecast) -> list[Grid]:
     return [
         Grid(
@@ -168,8 +175,7 @@ def step_grids(forecast: Forecast) -> list[Grid]:
 
 def comparison_grid(comparison: Comparison) -> Grid:
     measures = [name for name in comparison.winner.measures if name != "loss"]
-    ranking = Message("Brier score") if comparison.contest.classifies else Message("relative MSE")
-    header = [Message("network"), *map(measure_label, measures), ranking]
+    header = [Message("network"), *map(measure_label, measures), ranking_label(comparison)]
     rows = [
         [
             candidate.name + " *" * (candidate is comparison.winner),
@@ -179,6 +185,10 @@ def comparison_grid(comparison: Comparison) -> Grid:
     ]
     title = Message("Mean ± standard deviation over the folds; * marks the lowest last column:")
     return Grid(header, rows, title)
+
+
+def ranking_label(comparison: Comparison) -> Message:
+    return Message("Brier score") if comparison.contest.classifies else Message("relative MSE")
 
 
 def corrected_scores(comparison: Comparison) -> list[Message]:
@@ -194,7 +204,8 @@ def corrected_scores(comparison: Comparison) -> list[Message]:
 
 def measure_label(measure: str) -> str:
     metric, _, target = measure.partition(" ")
-    return f"{METRICS[metric]} ({target})" if target else METRICS[metric]
+    name = METRICS[metric]
+    return f"{name} ({target})" if target else name
 
 
 def compression_grid(compression: Compression) -> Grid:

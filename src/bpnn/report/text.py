@@ -87,10 +87,8 @@ def _inspection(inspection: Inspection) -> Iterator[Iterable[Block]]:
     yield inspection.table.notes
     yield [grids.column_grid(inspection.table, inspection.roles)]
     yield _warnings(inspection.warnings)
-    if len(cells := inspection.table.unreadable) > 3:
-        rows = [[cell.address, cell.column, f'"{cell.text[:40]}"'] for cell in cells[:1000]]
-        header = [Message("cell"), Message("column"), Message("unreadable text")]
-        yield [Grid(list(header), rows, text_columns=(0, 1, 2))]
+    if len(inspection.table.unreadable) > 3:
+        yield [grids.unreadable_grid(inspection.table)]
 
 
 @_paragraphs.register

@@ -1,0 +1,51 @@
+"""Text in figures: any name stays plain text, and Chinese draws with no font installed."""
+
+from functools import cache
+
+from matplotlib import font_manager
+from matplotlib.textpath import text_to_path
+from rich.cells import cell_len, chop_cells
+
+from bpnn.report.printing import printable
+
+SIZE = 9
+# Our own name for the font, so that another copy on the system cannot stand in for it.
+_LATIN, _CHINESE = "DejaVu Sans", "bpnn Noto Sans SC"
+
+
+def label(text: str, most: int = 60) -> str:
+    """In the current language, on one line, and shortened in the middle to `most` letters."""
+    text = printable(text)
+    if cell_len(text) > most:
+        start, end = chop_cells(text, most * 2 // 3)[0], chop_cells(text[::-1], most // 3 - 1)[0]
+        text = f"{start}…{end[::-1]}"
+    return "".join(sign if _drawable(sign) else "□" for sign in text)
+
+
+def font(text: str) -> font_manager.FontProperties:
+    """The Chinese font is slow to draw with, so only text that may need it gets it."""
+    families = [_LATIN] if text and text.isascii() else _families()
+    return font_manager.FontProperties(family=families, size=SIZE)
+
+
+def width(text: str) -> float:
+    """In inches."""
+    measure = text_to_path.get_text_width_height_descent
+    return max((measure(line, font(line), False)[0] / 72 for line in text.splitlines()), default=0)
+
+
+@cache
+def _families() -> list[str]:
+    from pylopdf_fonts_zh_cn import sans_path
+
+    entry = font_manager.FontEntry(fname=str(sans_path()), name=_CHINESE, weight=400, size="scalable")
+    font_manager.fontManager.ttflist.append(entry)
+    return [_LATIN, _CHINESE]
+
+
+@cache
+def _drawable(sign: str) -> bool:
+    if sign.isascii():
+        return True
+    paths = (font_manager.findfont(font_manager.FontProperties([name])) for name in _families())
+    return any(font_manager.get_font(path).get_char_index(ord(sign)) for path in paths)
