@@ -15,6 +15,7 @@ from bpnn.training.scaling import fit_scaling
 _EVENNESS = 4.0
 _NEGLIGIBLE = 0.03
 _LEAST_PROBABILITY = 1e-6
+Members = tuple[Member, ...]
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Bag:
     """The mean of a candidate's members."""
 
     candidate: Candidate
-    members: list[Member]
+    members: Members
     steps: Steps
     tested: np.ndarray  # the rows that some member held out
     held_out: np.ndarray  # the predictions for them, in the user's units
@@ -49,9 +50,19 @@ class Blend:
 
 
 def bag_of(
-    candidate: Candidate, folds: list[Split], members: list[Member], examples: Examples
+    candidate: Candidate, folds: list[Split], trained: list[list[Member]], examples: Examples
 ) -> Bag:
-    view, tested = candidate.view, np.concatenate([test for _, test in folds])
+    """Of each fold's stopping points, take the one that is best over all folds together.
+
+    A fold that chose its own would be lucky on its few held-out rows, and win too large a share.
+    """
+    tested = np.concatenate([test for _, test in folds])
+    bags = (_bag(candidate, members, tested, examples) for members in zip(*trained, strict=True))
+    return min(bags, key=lambda bag: bag.error)
+
+
+def _bag(candidate: Candidate, members: Members, tested: np.ndarray, examples: Examples) -> Bag:
+    view = candidate.view
     after, outputs = view.after, view.size[2]
     held_out = apply_steps(after, np.concatenate([member.held_out for member in members]))
     if view.logs_targets:
@@ -90,9 +101,11 @@ def _has_hidden_layer(bag: Bag) -> bool:
 
 def _errors(predicted: np.ndarray, tested: np.ndarray, examples: Examples) -> np.ndarray:
     """Weighted errors of probabilities, or of numbers in standard deviations of their target."""
-    errors = predicted - examples.take(tested).wanted
-    if not isinstance(examples.target, Classes):
-        errors *= fit_scaling(examples.truth, "standard").scale
+    truth = examples.truth[tested]
+    if isinstance(examples.target, Classes):
+        errors = predicted - (truth == np.arange(predicted.shape[-1]))
+    else:
+        errors = (predicted - truth) * fit_scaling(truth, "standard").scale
     return errors * np.sqrt(examples.relative_weights[tested])[:, None]
 
 

@@ -10,7 +10,7 @@ from bpnn.training.recipe.compact import Compact
 from bpnn.training.recipe.deep import Deep
 from bpnn.training.recipe.line import Line
 from bpnn.training.recipe.members import Candidate
-from bpnn.training.recipe.views import View
+from bpnn.training.recipe.views import SMALL_ROWS, View
 from bpnn.training.recipe.wide import Wide
 
 
@@ -20,7 +20,6 @@ class Parts:
 
     line: bool = True
     wide: bool = True
-    compact: bool = True
     smooth: bool = True
     ramped: bool = True
     logs: bool = True
@@ -31,36 +30,30 @@ class Parts:
 
 
 EFFORTS = {
-    "quick": Parts(compact=False, folds=3, work=0.4),
+    "quick": Parts(folds=3, work=0.4),
     "normal": Parts(),
     "thorough": Parts(folds=10, work=2.0),
 }
-_SMALL_ROWS = 3000
+_MOST_RAMPS = 600
 _MOST_TESTED = 30_000
 
 
 def choose_candidates(plain: View, logged: View | None, parts: Parts) -> list[Candidate]:
-    rows, inputs, _ = plain.size
+    rows, numbers = len(plain.rows), int(plain.measured.sum())
+    small, visits = rows <= SMALL_ROWS, parts.work * _visits(rows)
     candidates: list[Candidate] = []
-    if rows <= _SMALL_ROWS:
-        if parts.line and not plain.classifies:
-            candidates.append(Line(plain))
-        if parts.wide:
-            candidates += [Wide(view, 128) for view in (plain, logged) if view]
-        units = int(np.clip(rows // 20, 6, 16))
-        compact = Compact(plain, min(units, 300 // (inputs + 2)), int(np.clip(rows // 6, 24, 50)))
-        if parts.compact and compact.units >= 3 and compact.seconds < 0.15 * parts.work:
-            candidates.append(compact)
-    visits = parts.work * _visits(rows)
-    hidden = (64, 64) if rows < 500 else (128, 128)
-    rate = 0.01 if rows < 500 else 0.005
-    if parts.smooth:
-        candidates.append(Deep(plain, hidden, "silu", visits, rate=rate))
-    bins = min(int(np.clip(np.sqrt(rows), 8, 40)), 600 // max(int(plain.measured.sum()), 1))
-    if parts.ramped and bins >= 3:
-        candidates.append(
-            Deep(plain, hidden, "relu", visits, bins if plain.measured.any() else 0, rate=rate)
-        )
+    if parts.line and small and not plain.classifies:
+        candidates.append(Line(plain))
+    if parts.wide and small:
+        candidates += [Wide(view, 128) for view in (plain, logged) if view]
+    if parts.smooth and small:
+        candidates.append(Deep(logged or plain, (64, 64), "silu", visits, 0.015, 0.05))
+    elif parts.smooth:
+        candidates.append(Deep(plain, (128, 128, 128), "silu", 2 * visits, 0.015, 0.1))
+    if parts.ramped:
+        bins = min(int(np.clip(np.sqrt(rows), 8, 48)), _MOST_RAMPS // numbers) if numbers else 0
+        hidden = (64, 64) if rows < 200 else (128, 128)
+        candidates.append(Deep(plain, hidden, "relu", visits, 0.01, 0 if small else 0.1, bins))
     return candidates
 
 
@@ -76,7 +69,7 @@ def single_candidates(plain: View) -> list[Candidate]:
 def choose_folds(examples: Examples, parts: Parts, rng: np.random.Generator) -> list[Split]:
     """A member is trained per fold. A large table needs fewer, and can spare them fewer rows."""
     rows = len(examples)
-    folds = examples.folds(parts.folds if rows <= _SMALL_ROWS else 10, rng)
+    folds = examples.folds(parts.folds if rows <= SMALL_ROWS else 10, rng)
     if len(folds) == 1:  # all rows are one group, so none can be held out
         return [(np.arange(rows), np.arange(rows))]
     count = round(parts.folds * min(1, (20_000 / rows) ** 0.25))

@@ -45,7 +45,7 @@ class Compact:
         small, large = sorted((rows, (inputs + 2) * self.units))
         return len(self.outputs) * self.epochs * (1.5e-4 + large * small * (6e-9 + 3e-11 * small))
 
-    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> Member:
+    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> list[Member]:
         view, paths, finals = self.view, [], []
         shape, last_epochs = (
             Shape((view.size[1], self.units, 1), ("tanh", "linear")),
@@ -67,7 +67,7 @@ class Compact:
             finals.append(path[-1])
         if len(self.outputs) < view.size[2]:
             paths, finals = [[_as_pair(layers) for layers in paths[0]]], [_as_pair(finals[0])]
-        return refitted_member(view, fold, "tanh", paths, finals)
+        return [refitted_member(view, fold, "tanh", paths, finals)]
 
 
 def _as_pair(layers: Layers) -> Layers:

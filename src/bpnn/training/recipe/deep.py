@@ -1,7 +1,7 @@
 """Networks trained by AdamW, with or without a piecewise-linear encoding of each number."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from bpnn.model import Network
 from bpnn.training.monitor import Monitor, Stops, run_descent
 from bpnn.training.recipe.members import Member, objectives
 from bpnn.training.recipe.views import View
+from bpnn.training.records import Stop
 from bpnn.training.starts import draw_weights
 from bpnn.training.tasks import Progress
 
-_LOOKS = 16
+_LOOKS = 12
 _MOST_SAMPLED = 5000
 # An outlier is held to this many standard deviations, beside the ramps that rank it.
 _RAW_LIMIT = 9.0
@@ -27,10 +28,10 @@ class Deep:
     hidden: tuple[int, ...]
     activation: str
     visits: float  # rows that a member is shown in all
+    rate: float
+    dropout: float
     bins: int = 0
-    rate: float = 0.005
     decay: float = 0.05
-    dropout: float = 0.1
     height: float = 0.5  # of a ramp
 
     @property
@@ -53,7 +54,7 @@ class Deep:
         weights = self.view.shape(self.hidden, self.activation, inputs).n_weights
         return 3.3e-11 * (weights + 2000) * self.visits * (1 + 15 / self.batch)
 
-    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> Member:
+    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> list[Member]:
         view, ramps = self.view, None
         x, y, weights = view.arrays(rng.permutation(fold[0])[:_MOST_SAMPLED])
         if self.bins:
@@ -61,15 +62,33 @@ class Deep:
         shape = view.shape(self.hidden, self.activation, len(ramps.column) if ramps else None)
         mean = (weights @ y + 0.5 * view.classifies) / (weights.sum() + 1)
         start = _start(shape, ramps, np.log(mean) if view.classifies else mean, rng)
-        epochs = math.ceil(self.visits / max(len(fold[0]), self.batch))
+        epochs = math.ceil(self.visits / max(0.85 * len(view.rows), self.batch))
         rule = StepRule(
             adam=True, rate=self.rate, batch=self.batch, epochs=epochs, momentum=0.9, beta2=0.95,
             decay=self.decay, dropout=self.dropout, warm_up=0.05,
         )  # fmt: skip
         watched = objectives(view, shape, fold, ramps)
         stops = Stops(epochs=epochs, every=math.ceil(epochs / _LOOKS), has_rate=False)
-        run = run_descent(Monitor(stops, start, *watched), rule, int(rng.integers(2**62)), progress)
-        return Member(Network(shape, run.weights, ramps), watched[1].outputs(run.weights), run)
+        monitor = _Keeper(stops, start, *watched)
+        run = run_descent(monitor, rule, int(rng.integers(2**62)), progress)
+        return [
+            Member(
+                Network(shape, w, ramps),
+                watched[1].outputs(w),
+                replace(run, weights=w, kept_epoch=epoch),
+            )
+            for w, epoch in zip((start, *monitor.seen), monitor.looks, strict=True)
+        ]
+
+
+class _Keeper(Monitor):
+    """Keeps the weights of every look, so that all folds together can choose one."""
+
+    seen: tuple[np.ndarray, ...] = ()
+
+    def look(self, weights: np.ndarray, losses: list[float]) -> Stop | None:
+        self.seen += (weights,)
+        return super().look(weights, losses)
 
 
 def _start(

@@ -3,13 +3,12 @@
 from bpnn.messages import Message
 from bpnn.training.describe import describe_layers
 from bpnn.training.recipe.blend import Bag, Blend
-from bpnn.training.recipe.candidates import Parts
 from bpnn.training.recipe.members import Member
-from bpnn.training.recipe.ranges import NEAR, REACH
+from bpnn.training.recipe.ranges import REACH, Ranges
 from bpnn.training.recipe.views import View
 
 
-def describe_blend(blend: Blend, parts: Parts) -> list[Message]:
+def describe_blend(blend: Blend) -> list[Message]:
     sentences = [
         Message(
             "The model is a weighted mean of networks on standardised inputs, one of each kind "
@@ -28,20 +27,32 @@ def describe_blend(blend: Blend, parts: Parts) -> list[Message]:
                 value=1 / blend.sharpness,
             )
         )
-    return [*sentences, _describe_range(blend.bags[0].candidate.view, parts)]
+    return sentences
 
 
-def describe_single(bag: Bag, member: Member, parts: Parts) -> list[Message]:
+def describe_single(bag: Bag, member: Member) -> list[Message]:
     chosen = Message(
         "It is the best of {count:# network|# networks} on standardised inputs, of a size and kind "
         "chosen by cross-validation.",
         count=len(bag.members),
     )
-    layers, beyond = (
-        describe_layers(member.network.shape),
-        _describe_range(bag.candidate.view, parts),
+    return [describe_layers(member.network.shape), chosen, bag.candidate.training]
+
+
+def describe_ranges(ranges: Ranges) -> Message:
+    margin = float(ranges.margins.max(initial=0))
+    if not ranges.slopes:
+        return Message(
+            "Each input is held to its training range, widened by at most {margin:.0%} at each end.",
+            margin=margin,
+        )
+    return Message(
+        "The networks see each input held to its training range, widened by at most {margin:.0%} "
+        "at each end. From there a ridge regression continues the trend, until the input is "
+        "{reach:g} times the range's width outside it; further out the prediction stays the same.",
+        margin=margin,
+        reach=REACH,
     )
-    return [layers, chosen, bag.candidate.training, beyond]
 
 
 def describe_cost(single_error: float, blend_error: float) -> Message:
@@ -73,17 +84,3 @@ def _describe_logs(view: View) -> list[Message]:
     inputs = Message("They take the logarithm of each input that spans a wide positive range.")
     targets = Message("They predict on a logarithmic scale.")
     return [inputs] * view.logs_inputs + [targets] * view.logs_targets
-
-
-def _describe_range(view: View, parts: Parts) -> Message:
-    if view.classifies or not (parts.trend and view.measured.any()):
-        return Message(
-            "Inputs are held to within {near:.0%} of the width of their training range.", near=NEAR
-        )
-    return Message(
-        "Where an input is outside its training range by more than {near:.0%} of that range's "
-        "width, a ridge regression continues the trend, up to {reach:g} widths; further out the "
-        "prediction stays the same.",
-        near=NEAR,
-        reach=REACH,
-    )

@@ -13,9 +13,14 @@ from bpnn.training.recipe.candidates import (
     choose_folds,
     single_candidates,
 )
-from bpnn.training.recipe.describe import describe_blend, describe_cost, describe_single
+from bpnn.training.recipe.describe import (
+    describe_blend,
+    describe_cost,
+    describe_ranges,
+    describe_single,
+)
 from bpnn.training.recipe.members import Candidate, Member
-from bpnn.training.recipe.ranges import within_reach
+from bpnn.training.recipe.ranges import Ranges
 from bpnn.training.recipe.views import make_views
 from bpnn.training.records import Fit
 from bpnn.training.tasks import Progress, run_tasks
@@ -32,19 +37,20 @@ def fit_recipe(
     """`test` rows only add a curve to the Runs."""
     rng, parts = np.random.default_rng(seed), EFFORTS[recipe.effort or "normal"]
     encoding, folds = Encoding.fit(examples.inputs), choose_folds(examples, parts, rng)
-    plain, logged = make_views(examples, encoding, parts.logs, test)
-    around = within_reach(examples, encoding, parts.trend, rng)
+    ranges = Ranges(examples.thinned(len(encoding.features), rng), encoding, parts.trend)
+    plain, logged = make_views(examples, encoding, parts.logs, test, ranges.near)
     candidates = choose_candidates(plain, logged, parts)
     singles = single_candidates(plain) if recipe.single else []
     bags = _train_bags([*candidates, *singles], examples, folds, rng, jobs, progress)
     blend = blend_of(bags[: len(candidates)], examples, parts.calibration)
     if not singles:
-        model = Model(encoding, around(blend.steps), examples.target)
-        return Fit(model, blend.runs, describe_blend(blend, parts))
+        model = Model(encoding, ranges.around(blend.steps, examples.truth), examples.target)
+        return Fit(model, blend.runs, [*describe_blend(blend), describe_ranges(ranges)])
     best = min(bags[len(candidates) :], key=lambda bag: bag.error)
     member = min(best.members, key=lambda member: plain.loss(member.network))
-    model = Model(encoding, around((*plain.before, member.network, *plain.after)), examples.target)
-    method = describe_single(best, member, parts)
+    steps = ranges.around((*plain.before, member.network, *plain.after), examples.truth)
+    model = Model(encoding, steps, examples.target)
+    method = [*describe_single(best, member), describe_ranges(ranges)]
     return Fit(model, [member.run], method, [describe_cost(best.error, blend.error)])
 
 
@@ -62,6 +68,8 @@ def _train_bags(
     return [bag_of(one, folds, [next(members) for _ in folds], examples) for one in candidates]
 
 
-def _train_member(task: tuple[Candidate, Split, int], jobs: int, progress: Progress) -> Member:
+def _train_member(
+    task: tuple[Candidate, Split, int], jobs: int, progress: Progress
+) -> list[Member]:
     candidate, fold, seed = task
     return candidate.train(fold, np.random.default_rng(seed), progress)

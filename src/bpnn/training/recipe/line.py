@@ -20,9 +20,9 @@ class Line:
     seconds = 0.002
     training = Message("The penalty was chosen by cross-validation.")
 
-    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> Member:
+    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> list[Member]:
         x, y, weights = self.view.arrays(fold[0])
         network, _ = ridge(x, y, weights)
         train, validation, *_ = objectives(self.view, network.shape, fold)
         run = Monitor(Stops(epochs=0, has_rate=False), network.weights, train).finish("settled")
-        return Member(network, validation.outputs(network.weights), run)
+        return [Member(network, validation.outputs(network.weights), run)]

@@ -39,7 +39,8 @@ class Candidate(Protocol):
     def training(self) -> Message:
         """A sentence on how its members are trained."""
 
-    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> Member: ...
+    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> list[Member]:
+        """The member at each point where training might stop; as many for every fold."""
 
 
 def objectives(

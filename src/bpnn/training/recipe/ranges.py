@@ -4,8 +4,6 @@ Networks see inputs held near that range. A ridge regression carries the trend o
 net(near(x)) + ridge(far(x) − near(x)), where near and far clip each input.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from bpnn.model import Affine, Classes, Clip, Encoding, Network, NumberInput, Steps, Sum
@@ -13,46 +11,64 @@ from bpnn.training.examples import Examples
 from bpnn.training.linear import ridge
 from bpnn.training.scaling import fit_scaling, fit_target_scaling
 
-# How far past each end of an input's range the networks and the trend go, in widths of the range.
-NEAR, REACH = 0.1, 2.0
+# How far past each end of an input's range the trend goes, in widths of that range.
+REACH = 2.0
 
 
-def within_reach(
-    examples: Examples, encoding: Encoding, trend: bool, rng: np.random.Generator
-) -> Callable[[Steps], Steps]:
-    """A function that puts the clipping, the trend and the targets' floor around some steps."""
-    near = input_bounds(encoding, NEAR)
-    if isinstance(examples.target, Classes):
-        return lambda steps: (near, *steps)
-    lowest = examples.truth.min(axis=0)
-    floor = Clip(np.where(lowest >= 0, lowest / 100, -np.inf), np.full(len(lowest), np.inf))
-    last: Steps = (floor,) if (lowest >= 0).any() else ()
-    if not (trend and encoding.measured.any()):
-        return lambda steps: (near, *steps, *last)
-    excess = Sum(
-        ((input_bounds(encoding, REACH),), (near,)), np.outer([1, -1], np.ones_like(near.low))
-    )
-    beyond = (excess, *_slopes(examples.thinned(len(near.low), rng), encoding))
-    return lambda steps: (Sum(((near, *steps), beyond), np.ones((2, len(lowest)))), *last)
+class Ranges:
+    """The clipping, the trend and the targets' floor, learned from a sample of the rows."""
+
+    def __init__(self, sample: Examples, encoding: Encoding, trend: bool) -> None:
+        matrix = encoding.matrix(encoding.values(sample.inputs))
+        self.margins = _margins(matrix[:, encoding.measured])
+        self.near, self.far = _bounds(encoding, self.margins), _bounds(encoding, REACH)
+        self.regresses = not isinstance(sample.target, Classes)
+        trend = trend and self.regresses and bool(encoding.measured.any())
+        self.slopes = _slopes(matrix, sample) if trend else ()
+
+    def around(self, steps: Steps, truth: np.ndarray) -> Steps:
+        """A whole model's steps, from those that answer within the range."""
+        steps, lowest = (self.near, *steps), truth.min(axis=0)
+        if self.slopes:
+            excess = Sum(((self.far,), (self.near,)), np.outer([1, -1], np.ones_like(self.far.low)))
+            steps = (Sum((steps, (excess, *self.slopes)), np.ones((2, len(lowest)))),)
+        if self.regresses and (lowest >= 0).any():
+            floor = np.where(lowest >= 0, lowest / 100, -np.inf)
+            steps += (Clip(floor, np.full(len(lowest), np.inf)),)
+        return steps
 
 
-def input_bounds(encoding: Encoding, widths: float) -> Clip:
+def _margins(numbers: np.ndarray) -> np.ndarray:
+    """How far past its range the networks follow each input, in widths of that range.
+
+    With few rows, ordinary new ones fall a little outside, where a curve beats a straight line.
+    But a network cannot tell apart the slopes of inputs that move together, as over time, so the
+    margin is cut to the share of the input's variance that the others do not explain.
+    """
+    rows, inputs = numbers.shape
+    if not 0 < inputs < rows:
+        return np.zeros(inputs)
+    z = fit_scaling(numbers, "standard")(numbers)
+    inflation = np.linalg.inv(z.T @ z / rows + 1e-9 * np.eye(inputs)).diagonal()
+    return min(0.3, 15 / rows) / inflation
+
+
+def _bounds(encoding: Encoding, widths: np.ndarray | float) -> Clip:
     """Holds each number within so many `widths` of its training range."""
-    low, high = np.zeros(len(encoding.features)), np.ones(len(encoding.features))
-    numbers = [column for column in encoding.inputs if isinstance(column, NumberInput)]
-    low[encoding.measured] = [n.low - widths * (n.high - n.low) for n in numbers]
-    high[encoding.measured] = [n.high + widths * (n.high - n.low) for n in numbers]
+    ends = [
+        (column.low, column.high) for column in encoding.inputs if isinstance(column, NumberInput)
+    ]
+    (lows, highs), measured = np.reshape(ends, (-1, 2)).T, encoding.measured
+    low, high = np.zeros(len(measured)), np.ones(len(measured))
+    low[measured], high[measured] = lows - widths * (highs - lows), highs + widths * (highs - lows)
     return Clip(low, high)
 
 
-def _slopes(examples: Examples, encoding: Encoding) -> Steps:
+def _slopes(matrix: np.ndarray, sample: Examples) -> Steps:
     """A ridge regression without its constants: from a change in inputs to one in targets."""
-    matrix = encoding.matrix(encoding.values(examples.inputs))
-    scaling, (forth, back) = (
-        fit_scaling(matrix, "standard"),
-        fit_target_scaling(examples.truth, "standard"),
-    )
-    line, _ = ridge(scaling(matrix), forth(examples.truth), examples.relative_weights)
+    scaling = fit_scaling(matrix, "standard")
+    forth, back = fit_target_scaling(sample.truth, "standard")
+    line, _ = ridge(scaling(matrix), forth(sample.truth), sample.relative_weights)
     slopes, biases = line.layers[0]
     return (
         Affine(scaling.scale, np.zeros_like(scaling.shift)),

@@ -7,11 +7,10 @@ import numpy as np
 from bpnn.kernels import Objective, Rows, Shape
 from bpnn.model import Affine, Classes, Clip, Curve, Encoding, Network, Steps, Sum, apply_steps
 from bpnn.training.examples import Examples
-from bpnn.training.recipe.ranges import input_bounds
 from bpnn.training.scaling import fit_scaling, fit_target_scaling
 
-# Logarithms matter most where there are too few rows to learn a curve.
-_MOST_LOGGED_ROWS = 3000
+# Up to here a table is small: it needs logarithms and Bayesian priors to learn a curve well.
+SMALL_ROWS = 3000
 
 
 @dataclass(frozen=True)
@@ -47,19 +46,24 @@ class View:
 
 
 def make_views(
-    examples: Examples, encoding: Encoding, logs: bool, test: Examples | None
+    examples: Examples, encoding: Encoding, logs: bool, test: Examples | None, near: Clip
 ) -> tuple[View, View | None]:
     """The plain view, and the logarithmic one if it is wanted and would differ."""
     sample = examples.sample(encoding)
-    plain = _view(examples, encoding, sample, False, test)
-    if not logs or len(examples) > _MOST_LOGGED_ROWS:
+    plain = _view(examples, encoding, sample, False, test, near)
+    if not logs or len(examples) > SMALL_ROWS:
         return plain, None
-    logged = _view(examples, encoding, sample, True, test)
+    logged = _view(examples, encoding, sample, True, test, near)
     return plain, logged if logged.logs_inputs or logged.logs_targets else None
 
 
 def _view(
-    examples: Examples, encoding: Encoding, sample: np.ndarray, logs: bool, test: Examples | None
+    examples: Examples,
+    encoding: Encoding,
+    sample: np.ndarray,
+    logs: bool,
+    test: Examples | None,
+    near: Clip,
 ) -> View:
     measured, classifies = encoding.measured, isinstance(examples.target, Classes)
     logged = logs & measured & _spans_a_ratio(sample)
@@ -70,8 +74,7 @@ def _view(
     rows = examples.rows(encoding, before, apply_steps(forth, examples.wanted), np.float32)
     tested = None
     if test is not None and len(test):
-        held = (input_bounds(encoding, 0.0), *before)
-        tested = test.rows(encoding, held, apply_steps(forth, test.wanted), np.float32)
+        tested = test.rows(encoding, (near, *before), apply_steps(forth, test.wanted), np.float32)
     return View(before, after, rows, tested, measured, classifies, bool(logged.any()), logs_targets)
 
 

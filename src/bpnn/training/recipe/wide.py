@@ -50,7 +50,7 @@ class Wide:
         cells = (min(rows, self.sample) * self.evaluations + 2 * rows) * self.units
         return len(self.groups) * (0.003 + 1e-10 * cells * (self.units + inputs))
 
-    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> Member:
+    def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> list[Member]:
         view, paths, finals = self.view, [], []
         for outputs in self.groups:
             directions = rng.standard_normal((view.size[1] + 1, self.units), np.float32)
@@ -65,7 +65,7 @@ class Wide:
             gain = fits[-1].logit_gain() if view.classifies else 1.0
             paths.append([fit.layers(gain) for fit in fits])
             finals.append(_Solution(every, settings).layers(gain))
-        return refitted_member(view, fold, "silu", paths, finals)
+        return [refitted_member(view, fold, "silu", paths, finals)]
 
 
 class _Problem:
