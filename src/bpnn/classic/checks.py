@@ -72,7 +72,7 @@ def generator(random_state: Any) -> Any:
 
 
 def starting_weights(init: Any, shape: tuple[int, ...], random_state: Any) -> np.ndarray:
-    """ "zeros", "uniform" on [0, 1), or the weights themselves."""
+    """`init` is "zeros", "uniform" on [0, 1), or the weights themselves."""
     if isinstance(init, str):
         is_zero = choice("init", init, ("zeros", "uniform")) == "zeros"
         return np.zeros(shape) if is_zero else generator(random_state).uniform(size=shape)

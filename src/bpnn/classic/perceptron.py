@@ -22,6 +22,9 @@ class Perceptron(ClassifierMixin, BaseEstimator):
     number of rows that changed the weights in each epoch.
     """
 
+    coef_: np.ndarray
+    intercept_: np.ndarray
+
     def __init__(
         self,
         learning_rate: float = 0.3,

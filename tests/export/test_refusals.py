@@ -1,0 +1,32 @@
+import pytest
+from export.cases import models
+
+from bpnn import BpnnError
+from bpnn.export import SUFFIXES, export_model
+
+
+@pytest.mark.parametrize("to", ["c", "matlab", "excel", "formula"])
+def test_a_blend_is_told_to_train_with_single(to, tmp_path):
+    with pytest.raises(BpnnError, match=r"3 networks.*--single"):
+        export_model(models()["blend"], to, tmp_path / f"net{SUFFIXES[to]}")
+
+
+@pytest.mark.parametrize(
+    ("to", "file", "advice"),
+    [
+        ("java", "net.java", "python, c, matlab"),
+        ("excel", "net.xls", r"End the name in \.xlsx"),
+        ("matlab", "net.txt", r"End the name in \.m"),
+        *[("matlab", f"{n}.m", "my_network") for n in ("my-net", "网络", "1st", "while", "tanh")],
+    ],
+)
+def test_a_file_that_could_not_be_used_is_not_written(to, file, advice, tmp_path):
+    with pytest.raises(BpnnError, match=advice):
+        export_model(models()["trained"], to, tmp_path / file)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["model", "net", "predict", "sex", "code", "network"])
+def test_the_matlab_function_is_named_after_its_file(name, tmp_path):
+    path = export_model(models()["trained"], "matlab", tmp_path / f"{name}.m")
+    assert path.read_text("utf-8").startswith(f"function predicted = {name}(cases)")
