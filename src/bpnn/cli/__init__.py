@@ -1,5 +1,6 @@
 """The `bpnn` command. Nothing heavy is imported until a command runs."""
 
+import os
 import sys
 from itertools import pairwise
 
@@ -13,9 +14,12 @@ def main(arguments: list[str] | None = None) -> None:
     """Exit with 0, or with 2 and one plain message where the cause lies in the user's input."""
     from bpnn.cli.commands import commands
     from bpnn.cli.console import prepare_streams, tell
+    from bpnn.cli.options import translate_click
 
     arguments = sys.argv[1:] if arguments is None else arguments
     prepare_streams()
+    translate_click()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # bpnn runs its own threads
     with speaking(_language(arguments)):
         try:
             # No expansion of ~, * and %NAME% on Windows: a column may be called any of those.

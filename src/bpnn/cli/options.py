@@ -1,12 +1,13 @@
 """Flags made from the settings records, and help that lists them by group."""
 
 from dataclasses import fields
+from importlib import import_module
 from typing import Any
 
 import click
 
 from bpnn import settings
-from bpnn.messages import Message, say
+from bpnn.messages import Message, say, translate
 from bpnn.settings import SWITCH, Record, flag
 
 GROUPS: dict[type[Record], Message] = {
@@ -17,6 +18,41 @@ GROUPS: dict[type[Record], Message] = {
     settings.Design: Message("One plain network, instead of the default recipe"),
     settings.Reading: Message("Reading the file"),
 }
+# What click itself says to users. It is translated in our catalogue, as click ships none.
+CLICK_TEMPLATES = (
+    "Usage:",
+    "Options",
+    "Commands",
+    "required",
+    "Show this message and exit.",
+    "Show the version and exit.",
+    "Error: {message}",
+    "Try '{command} {option}' for help.",
+    "Missing command.",
+    "Missing argument",
+    "Missing option",
+    "Choose from:\n\t{choices}",
+    "No such command {name!r}.",
+    "No such option {name!r}.",
+    "No such option: {name}",
+    "Did you mean {possibility}?",
+    "(Did you mean one of: {possibilities}?)",
+    "(Possible options: {possibilities})",
+    "Got unexpected extra argument ({args})",
+    "Got unexpected extra arguments ({args})",
+    "Invalid value for {param_hint}: {message}",
+    "{value!r} is not one of {choices}.",
+    "Option {name!r} requires an argument.",
+    "Option {name!r} does not take a value.",
+)
+
+
+def translate_click() -> None:
+    """click asks gettext, which knows only the environment's language and not --lang."""
+    for name in ("core", "decorators", "exceptions", "formatting", "parser", "types"):
+        vars(import_module(f"click.{name}")).update(
+            _=translate, ngettext=lambda one, many, count: translate(one if count == 1 else many)
+        )
 
 
 def options(
