@@ -48,6 +48,16 @@ def test_a_power_law_is_learned_from_thirty_rows():
     assert np.median(np.abs(predicted / y[30:] - 1)) < 0.1
 
 
+def test_a_faint_band_is_read_from_spectra_with_more_columns_than_rows():
+    rng, waves = np.random.default_rng(0), np.linspace(0, 1, 200)
+    amounts = rng.normal(size=(260, 4))
+    bands = np.exp(-(((waves - np.array([[0.2], [0.5], [0.6], [0.8]])) / 0.3) ** 2))
+    x = amounts * [1, 1, 0.05, 0.3] @ bands + rng.normal(0, 1e-4, (260, 200))
+    result = fit(examples_of(x[:60], amounts[:60, 2]))
+    assert rmse(result.model, x[60:], amounts[60:, 2]) < 0.1
+    assert "principal components" in " ".join(result.method)
+
+
 def test_a_large_table_learns_a_step():
     x = np.random.default_rng(0).uniform(size=(4500, 2))
     y = (x[:, 0] > 0.5) + x[:, 1]

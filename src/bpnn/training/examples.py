@@ -76,8 +76,10 @@ class Examples:
     def rows(self, encoding: Encoding, steps: Steps, targets: np.ndarray, dtype: Any) -> Rows:
         """What the kernels train on. The whole matrix is never held in float64 unless asked."""
         width, dtype = len(encoding.features), np.dtype(dtype)
-        inputs, block = aligned_zeros((len(self), width), dtype), max(_CELLS // width, 1)
+        block = max(_CELLS // width, 1)
         with np.errstate(over="ignore"):
+            stepped_width = apply_steps(steps, np.zeros((1, width))).shape[1]
+            inputs = aligned_zeros((len(self), stepped_width), dtype)
             for start in range(0, len(self), block):
                 values = encoding.values(self.inputs.iloc[start : start + block])
                 inputs[start : start + block] = apply_steps(steps, encoding.matrix(values))

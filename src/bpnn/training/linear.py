@@ -37,7 +37,7 @@ def ridge(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[Network, n
     weights = weights + 1e-12  # a row of weight 0 must not divide by 0 below
     x_mean, y_mean = np.average(x, 0, weights), np.average(y, 0, weights)
     root = np.sqrt(weights)[:, None]
-    u, s, vt = _thin_svd(root * (x - x_mean))
+    u, s, vt = thin_svd(root * (x - x_mean))
     projected, squares = u.T @ (root * (y - y_mean)), u * u
     coefficients, held_out = np.zeros((x.shape[1], y.shape[1])), np.zeros_like(y)
     lowest = np.full(y.shape[1], np.inf)
@@ -49,14 +49,14 @@ def ridge(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[Network, n
         better = (error := weights @ errors**2) < lowest
         lowest[better], held_out[:, better] = error[better], (y - errors)[:, better]
         coefficients[:, better] = vt.T @ ((kept / s)[:, None] * projected[:, better])
-    return _network(coefficients, y_mean - x_mean @ coefficients, "linear"), held_out
+    return linear_network(coefficients, y_mean - x_mean @ coefficients), held_out
 
 
 def logistic(x: np.ndarray, wanted: np.ndarray, weights: np.ndarray, folds: list[Split]) -> Network:
     """Softmax regression with the penalty that does best on `folds`."""
     mean = x.mean(axis=0)
     # Principal axes make the problem smaller and better conditioned, and keep the penalty's form.
-    u, s, vt = _thin_svd(x - mean)
+    u, s, vt = thin_svd(x - mean)
     z, sizes = np.column_stack([u * s, np.ones(len(x))]), np.append(s * s, len(x))
     folds = [fold for fold in folds if len(fold[0])][: 5 if len(x) < 3000 else 1]
     tested = np.concatenate([test for _, test in folds] or [np.arange(0)])
@@ -75,7 +75,7 @@ def logistic(x: np.ndarray, wanted: np.ndarray, weights: np.ndarray, folds: list
             break
     fitted = _fit_softmax(z, wanted, weights, best, sizes, np.zeros((z.shape[1], wanted.shape[1])))
     coefficients = vt.T @ fitted[:-1]
-    return _network(coefficients, fitted[-1] - mean @ coefficients, "softmax")
+    return linear_network(coefficients, fitted[-1] - mean @ coefficients, "softmax")
 
 
 def _fit_softmax(
@@ -106,8 +106,8 @@ def _fit_softmax(
     return found.x.reshape(start.shape) * unit
 
 
-def _thin_svd(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The SVD without its null directions, by way of the smaller of XᵀX and XXᵀ."""
+def thin_svd(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The SVD, smallest first and without null directions, from the smaller of XᵀX and XXᵀ."""
     tall = len(x) >= x.shape[1]
     squares, vectors = np.linalg.eigh(x.T @ x if tall else x @ x.T)
     keep = squares > 1e-12 * max(squares[-1], 1e-12)
@@ -115,6 +115,8 @@ def _thin_svd(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return (x @ vectors / s, s, vectors.T) if tall else (vectors, s, (x.T @ vectors / s).T)
 
 
-def _network(coefficients: np.ndarray, biases: np.ndarray, activation: str) -> Network:
+def linear_network(
+    coefficients: np.ndarray, biases: np.ndarray, activation: str = "linear"
+) -> Network:
     weights = np.append(coefficients, biases).astype(np.float32)
     return Network(Shape(coefficients.shape, (activation,)), weights)

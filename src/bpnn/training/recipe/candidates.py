@@ -23,6 +23,7 @@ class Parts:
     smooth: bool = True
     ramped: bool = True
     logs: bool = True
+    axes: bool = True
     trend: bool = True
     calibration: bool = True
     folds: int = 5

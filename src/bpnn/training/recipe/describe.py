@@ -39,20 +39,22 @@ def describe_single(bag: Bag, member: Member) -> list[Message]:
     return [describe_layers(member.network.shape), chosen, bag.candidate.training]
 
 
-def describe_ranges(ranges: Ranges) -> Message:
-    margin = float(ranges.margins.max(initial=0))
-    if not ranges.slopes:
-        return Message(
-            "Each input is held to its training range, widened by at most {margin:.0%} at each end.",
-            margin=margin,
-        )
-    return Message(
+def describe_ranges(ranges: Ranges) -> list[Message]:
+    axes = Message(
+        "The columns move together, so their first {count} principal components are the inputs.",
+        count=len(ranges.measured),
+    )
+    held = Message(
         "The networks see each input held to its training range, widened by at most {margin:.0%} "
-        "at each end. From there a ridge regression continues the trend, until the input is "
-        "{reach:g} times the range's width outside it; further out the prediction stays the same.",
-        margin=margin,
+        "at each end.",
+        margin=float(ranges.margins.max()),
+    )
+    trend = Message(
+        "From there a ridge regression continues the trend, until the input is {reach:g} times "
+        "the range's width outside it; further out the prediction stays the same.",
         reach=REACH,
     )
+    return [axes] * bool(ranges.front) + [held] + [trend] * bool(ranges.slopes)
 
 
 def describe_cost(single_error: float, blend_error: float) -> Message:

@@ -37,20 +37,21 @@ def fit_recipe(
     """`test` rows only add a curve to the Runs."""
     rng, parts = np.random.default_rng(seed), EFFORTS[recipe.effort or "normal"]
     encoding, folds = Encoding.fit(examples.inputs), choose_folds(examples, parts, rng)
-    ranges = Ranges(examples.thinned(len(encoding.features), rng), encoding, parts.trend)
-    plain, logged = make_views(examples, encoding, parts.logs, test, ranges.near)
+    sample = examples.thinned(len(encoding.features), rng)
+    ranges = Ranges(sample, encoding, parts.axes, parts.trend)
+    plain, logged = make_views(examples, encoding, ranges, parts.logs, test)
     candidates = choose_candidates(plain, logged, parts)
     singles = single_candidates(plain) if recipe.single else []
     bags = _train_bags([*candidates, *singles], examples, folds, rng, jobs, progress)
     blend = blend_of(bags[: len(candidates)], examples, parts.calibration)
     if not singles:
         model = Model(encoding, ranges.around(blend.steps, examples.truth), examples.target)
-        return Fit(model, blend.runs, [*describe_blend(blend), describe_ranges(ranges)])
+        return Fit(model, blend.runs, [*describe_blend(blend), *describe_ranges(ranges)])
     best = min(bags[len(candidates) :], key=lambda bag: bag.error)
     member = min(best.members, key=lambda member: plain.loss(member.network))
     steps = ranges.around((*plain.before, member.network, *plain.after), examples.truth)
     model = Model(encoding, steps, examples.target)
-    method = [*describe_single(best, member), describe_ranges(ranges)]
+    method = [*describe_single(best, member), *describe_ranges(ranges)]
     return Fit(model, [member.run], method, [describe_cost(best.error, blend.error)])
 
 

@@ -6,9 +6,10 @@ net(near(x)) + ridge(far(x) − near(x)), where near and far clip each input.
 
 import numpy as np
 
-from bpnn.model import Affine, Classes, Clip, Encoding, Network, NumberInput, Steps, Sum
+from bpnn.model import Affine, Classes, Clip, Encoding, NumberInput, Steps, Sum, apply_steps
 from bpnn.training.examples import Examples
-from bpnn.training.linear import ridge
+from bpnn.training.linear import linear_network, ridge
+from bpnn.training.recipe.axes import principal_axes
 from bpnn.training.scaling import fit_scaling, fit_target_scaling
 
 # How far past each end of an input's range the trend goes, in widths of that range.
@@ -16,14 +17,22 @@ REACH = 2.0
 
 
 class Ranges:
-    """The clipping, the trend and the targets' floor, learned from a sample of the rows."""
+    """The axes, the clipping, the trend and the targets' floor, learned from a sample of rows."""
 
-    def __init__(self, sample: Examples, encoding: Encoding, trend: bool) -> None:
+    def __init__(self, sample: Examples, encoding: Encoding, axes: bool, trend: bool) -> None:
         matrix = encoding.matrix(encoding.values(sample.inputs))
-        self.margins = _margins(matrix[:, encoding.measured])
-        self.near, self.far = _bounds(encoding, self.margins), _bounds(encoding, REACH)
+        self.measured, ends = encoding.measured, _ends(encoding)
+        self.front = principal_axes(matrix) if axes else ()
+        if self.front:
+            self.front = (_widened(ends, REACH), *self.front)
+            matrix = apply_steps(self.front, matrix)
+            self.measured = np.ones(matrix.shape[1], bool)
+            ends = Clip(matrix.min(axis=0), matrix.max(axis=0))
+        self.matrix, self.margins = matrix, np.zeros(len(self.measured))
+        self.margins[self.measured] = _margins(matrix[:, self.measured])
+        self.near, self.far = _widened(ends, self.margins), _widened(ends, REACH)
         self.regresses = not isinstance(sample.target, Classes)
-        trend = trend and self.regresses and bool(encoding.measured.any())
+        trend = trend and self.regresses and bool(self.measured.any())
         self.slopes = _slopes(matrix, sample) if trend else ()
 
     def around(self, steps: Steps, truth: np.ndarray) -> Steps:
@@ -35,7 +44,7 @@ class Ranges:
         if self.regresses and (lowest >= 0).any():
             floor = np.where(lowest >= 0, lowest / 100, -np.inf)
             steps += (Clip(floor, np.full(len(lowest), np.inf)),)
-        return steps
+        return (*self.front, *steps)
 
 
 def _margins(numbers: np.ndarray) -> np.ndarray:
@@ -53,15 +62,17 @@ def _margins(numbers: np.ndarray) -> np.ndarray:
     return min(0.3, 15 / rows) / inflation
 
 
-def _bounds(encoding: Encoding, widths: np.ndarray | float) -> Clip:
-    """Holds each number within so many `widths` of its training range."""
-    ends = [
-        (column.low, column.high) for column in encoding.inputs if isinstance(column, NumberInput)
-    ]
-    (lows, highs), measured = np.reshape(ends, (-1, 2)).T, encoding.measured
-    low, high = np.zeros(len(measured)), np.ones(len(measured))
-    low[measured], high[measured] = lows - widths * (highs - lows), highs + widths * (highs - lows)
-    return Clip(low, high)
+def _ends(encoding: Encoding) -> Clip:
+    """The range of each feature over all training rows."""
+    ends = np.tile([0.0, 1.0], (len(encoding.features), 1))
+    numbers = [column for column in encoding.inputs if isinstance(column, NumberInput)]
+    ends[encoding.measured] = np.reshape([(column.low, column.high) for column in numbers], (-1, 2))
+    return Clip(*ends.T.copy())
+
+
+def _widened(ends: Clip, widths: np.ndarray | float) -> Clip:
+    extra = widths * (ends.high - ends.low)
+    return Clip(ends.low - extra, ends.high + extra)
 
 
 def _slopes(matrix: np.ndarray, sample: Examples) -> Steps:
@@ -72,6 +83,6 @@ def _slopes(matrix: np.ndarray, sample: Examples) -> Steps:
     slopes, biases = line.layers[0]
     return (
         Affine(scaling.scale, np.zeros_like(scaling.shift)),
-        Network(line.shape, np.append(slopes, np.zeros_like(biases))),
+        linear_network(slopes, np.zeros_like(biases)),
         Affine(back.scale, np.zeros_like(back.shift)),
     )

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpnn.kernels import Objective, Rows, Shape
-from bpnn.model import Affine, Classes, Clip, Curve, Encoding, Network, Steps, Sum, apply_steps
+from bpnn.model import Affine, Clip, Curve, Encoding, Network, Steps, Sum, apply_steps
 from bpnn.training.examples import Examples
+from bpnn.training.recipe.ranges import Ranges
 from bpnn.training.scaling import fit_scaling, fit_target_scaling
 
 # Up to here a table is small: it needs logarithms and Bayesian priors to learn a curve well.
@@ -46,36 +47,35 @@ class View:
 
 
 def make_views(
-    examples: Examples, encoding: Encoding, logs: bool, test: Examples | None, near: Clip
+    examples: Examples, encoding: Encoding, ranges: Ranges, logs: bool, test: Examples | None
 ) -> tuple[View, View | None]:
     """The plain view, and the logarithmic one if it is wanted and would differ."""
-    sample = examples.sample(encoding)
-    plain = _view(examples, encoding, sample, False, test, near)
+    plain = _view(examples, encoding, ranges, False, test)
     if not logs or len(examples) > SMALL_ROWS:
         return plain, None
-    logged = _view(examples, encoding, sample, True, test, near)
+    logged = _view(examples, encoding, ranges, True, test)
     return plain, logged if logged.logs_inputs or logged.logs_targets else None
 
 
 def _view(
-    examples: Examples,
-    encoding: Encoding,
-    sample: np.ndarray,
-    logs: bool,
-    test: Examples | None,
-    near: Clip,
+    examples: Examples, encoding: Encoding, ranges: Ranges, logs: bool, test: Examples | None
 ) -> View:
-    measured, classifies = encoding.measured, isinstance(examples.target, Classes)
+    sample, measured = ranges.matrix, ranges.measured
     logged = logs & measured & _spans_a_ratio(sample)
     before: Steps = (_log_inputs(sample, logged),) if logged.any() else ()
-    before += (_standardise(apply_steps(before, sample), measured),)
-    logs_targets = bool(logs and not classifies and _spans_a_ratio(examples.truth).all())
-    forth, after = ((), ()) if classifies else _target_steps(examples.truth, logs_targets)
-    rows = examples.rows(encoding, before, apply_steps(forth, examples.wanted), np.float32)
-    tested = None
-    if test is not None and len(test):
-        tested = test.rows(encoding, (near, *before), apply_steps(forth, test.wanted), np.float32)
-    return View(before, after, rows, tested, measured, classifies, bool(logged.any()), logs_targets)
+    if not ranges.front:  # principal axes have their spreads already
+        before += (_standardise(apply_steps(before, sample), measured),)
+    logs_targets = bool(logs and ranges.regresses and _spans_a_ratio(examples.truth).all())
+    forth, after = _target_steps(examples.truth, logs_targets) if ranges.regresses else ((), ())
+
+    def rows_of(part: Examples) -> Rows:
+        steps = (*ranges.front, ranges.near, *before)
+        return part.rows(encoding, steps, apply_steps(forth, part.wanted), np.float32)
+
+    return View(
+        before, after, rows_of(examples), rows_of(test) if test else None, measured,
+        not ranges.regresses, bool(logged.any()), logs_targets,
+    )  # fmt: skip
 
 
 def _spans_a_ratio(matrix: np.ndarray) -> np.ndarray:
