@@ -5,6 +5,7 @@ Every formula is stored with its value, for viewers that do not calculate.
 
 import io
 import unicodedata
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,9 @@ from bpnn.messages import Message, say
 from bpnn.model import CategoryInput, Model, NumberInput
 
 _FIRST_ROW = 4
+_WIDEST = 40
 _NAME, _VALUE, _HINT, _NOTE, _GAP, _ANSWER_NAME, _ANSWER = range(7)
-_BOXED = {"border": 1, "border_color": "#BFBFBF", "align": "center"}
+_BOXED = {"border": 1, "border_color": "#BFBFBF", "align": "center", "valign": "vcenter"}
 _HEADER = {"bold": True, "font_color": "white", "bg_color": "#1F4E79"}
 
 
@@ -57,17 +59,21 @@ def _lay_out(form: Sheet, model: Model, program: Program) -> None:
     for at, header in headers.items():
         align = "center" if at in (_VALUE, _ANSWER) else "left"
         form.put(_FIRST_ROW - 1, at, header, align=align, **_HEADER)
-    widths = {
-        _NAME: _width(model.inputs),
-        _VALUE: 22,
-        _HINT: _width([say(allowed_values(column)) for column in model.encoding.inputs]),
-        _NOTE: 25,
-        _GAP: 2,
-        _ANSWER_NAME: _width([output.name for output in program.outputs]),
-        _ANSWER: 20,
+    texts = {
+        _NAME: model.inputs,
+        _HINT: [say(allowed_values(column)) for column in model.encoding.inputs],
+        _ANSWER_NAME: program.columns,
     }
+    widths = {_VALUE: 22, _NOTE: 25, _GAP: 2, _ANSWER: 20}
+    for at, cells in texts.items():
+        widths[at] = _width(cells)
+        for row, text in enumerate(cells, _FIRST_ROW):
+            form.put(row, at, text, text_wrap=True, valign="vcenter")
     for at, width in widths.items():
         form.sheet.set_column(at, at, width)
+    # LibreOffice does not make a row taller to suit wrapped text.
+    for row, line in enumerate(zip_longest(*texts.values(), fillvalue=""), _FIRST_ROW):
+        form.sheet.set_row(row, 3 + 15 * max(map(_lines, line)))
     form.sheet.hide_gridlines(2)
     form.sheet.set_selection(_FIRST_ROW, _VALUE, _FIRST_ROW, _VALUE)
     form.sheet.set_landscape()
@@ -77,8 +83,6 @@ def _lay_out(form: Sheet, model: Model, program: Program) -> None:
 def _write_input(
     form: Sheet, row: int, column: NumberInput | CategoryInput, value: float, levels: str | None
 ) -> None:
-    form.put(row, _NAME, column.name, text_wrap=True)
-    form.put(row, _HINT, allowed_values(column), font_color="#595959", text_wrap=True)
     cell: str | float = value
     style = "General"
     if isinstance(column, CategoryInput):
@@ -107,7 +111,6 @@ def _write_answers(form: Sheet, program: Program, calculation: Calculation) -> N
     first, count = _FIRST_ROW + bool(program.classes), len(program.outputs)
     numbers = [calculation.vectors[op.name][0, at] for _, op, at in program.outputs]
     for row, (output, number) in enumerate(zip(program.outputs, numbers, strict=True), first):
-        form.put(row, _ANSWER_NAME, output.name, text_wrap=True)
         style = "0.0%" if program.classes else _number_format(number)
         cell = calculation.cell(output.op, output.position)
         main = not program.classes and output.op is program.result
@@ -119,7 +122,6 @@ def _write_answers(form: Sheet, program: Program, calculation: Calculation) -> N
             chances = form.address(first, _ANSWER, rows=count)
             place = f"MATCH(MAX({chances}),{chances},0)"
         label = classes.typed_labels.tolist()[classes.choose(np.array([numbers]))[0]]
-        form.put(_FIRST_ROW, _ANSWER_NAME, f"{classes.name}_predicted", text_wrap=True)
         chosen = f"INDEX({calculation.labels},{place})"
         form.formula(_FIRST_ROW, _ANSWER, chosen, label, bold=True, **_BOXED)
 
@@ -136,6 +138,13 @@ def _text(message: Message) -> str:
 
 
 def _width(texts: list[str]) -> int:
+    return min(max(*map(_length, texts), 14), _WIDEST) + 4
+
+
+def _lines(text: str) -> int:
+    return sum(_length(line) // (_WIDEST + 1) + 1 for line in text.split("\n"))
+
+
+def _length(text: str) -> int:
     """In characters, of which a Chinese one takes two."""
-    wide = (sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text) for text in texts)
-    return min(max(*wide, 14), 40) + 4
+    return sum(1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text)

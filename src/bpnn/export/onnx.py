@@ -24,10 +24,7 @@ _SAME_IN_ONNX = {"add": "Add", "abs": "Abs", "exp": "Exp", "log": "Log", "tanh":
 
 def render(model: Model, path: Path) -> bytes:
     program, graph = Program(model), _Graph([*model.inputs, *model.target.names])
-    answers = [output.name for output in program.outputs]
-    if program.classes:
-        answers.append(f"{program.classes.name}_predicted")
-    columns = [graph.read(column, answers) for column in model.encoding.inputs]
+    columns = [graph.read(column, program.columns) for column in model.encoding.inputs]
     values = graph.node("Concat", *columns, axis=1)
     vectors: dict[Op, str] = {}
     for op in program.ops:
@@ -36,7 +33,7 @@ def render(model: Model, path: Path) -> bytes:
     if program.classes:
         labels = program.classes.typed_labels
         label = graph.node("Gather", labels, _choose(graph, program.classes, numbers))
-        graph.answer(answers[-1], label, labels.dtype)
+        graph.answer(program.columns[0], label, labels.dtype)
     for output, number in zip(program.outputs, numbers, strict=True):
         graph.answer(output.name, number, np.dtype(float))
     return helper.make_model(

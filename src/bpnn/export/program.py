@@ -110,6 +110,12 @@ class Program:
             self.outputs = self._numbers(model.margins)
 
     @property
+    def columns(self) -> list[str]:
+        """The names that `predict` adds: that of the class if there is one, then the outputs'."""
+        label = [f"{self.classes.name}_predicted"] if self.classes else []
+        return label + [output.name for output in self.outputs]
+
+    @property
     def constants(self) -> dict[str, np.ndarray]:
         return {name: array for op in self.ops for name, array in op.constants.items()}
 
