@@ -73,6 +73,8 @@ def commands() -> click.Group:
         click.Option(["--to"], type=click.Choice(list(SUFFIXES)), required=True, help=say(Message("The format."))),
         _out("FILE", Message("The file to write; by default, a new one.")), *lang,
     )  # fmt: skip
+    about_app = Message("Do the whole job in a browser, with no flags to learn.")
+    add("app", about_app, _app, "", *_app_options(), *lang)
     return group
 
 
@@ -138,3 +140,30 @@ def _export(model: str, to: str, out: str | None, lang: str | None) -> None:
     for note in renamed_note(path, written):
         tell(note)
     click.echo(say(Message("Wrote {path}.", path=str(written))))
+
+
+def _app_options() -> list[click.Option]:
+    port = Message("The port to use, if it is free.")
+    no_browser = Message("Print the link, but do not open it.")
+    shortcut = Message("Put a launcher on the desktop, and exit.")
+    runs = Message("Where runs are kept; by default, bpnn-runs in your home folder.")
+    return [
+        click.Option(["--port"], type=click.IntRange(0, 65535), metavar="N", help=say(port)),
+        click.Option(["--no-browser"], is_flag=True, help=say(no_browser)),
+        click.Option(["--shortcut"], is_flag=True, help=say(shortcut)),
+        click.Option(["--runs"], metavar="DIR", help=say(runs)),
+    ]
+
+
+def _app(
+    port: int | None, no_browser: bool, shortcut: bool, runs: str | None, lang: str | None
+) -> None:
+    from bpnn.web.server import serve
+    from bpnn.web.shortcut import make_shortcut
+
+    folder, lang = Path(runs) if runs else None, Running.of({"lang": lang}).lang
+    if shortcut:
+        path = make_shortcut(folder, port, lang)
+        click.echo(say(Message("Double-click {path} to start bpnn.", path=str(path))))
+    else:
+        serve(folder, port, open_browser=not no_browser)

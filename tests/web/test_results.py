@@ -1,0 +1,77 @@
+import io
+import zipfile
+
+import pytest
+
+import bpnn
+
+
+@pytest.fixture
+def model_file(finished, tmp_path):
+    user, run = finished
+    path = tmp_path / "model.bpnn"
+    path.write_bytes(user.get(f"{run}/files/model.bpnn").data)
+    return path
+
+
+def test_results_name_the_users_file_and_never_the_stored_one(finished):
+    user, run = finished
+    for address in (run, f"{run}/report", f"{run}/files/summary.json"):
+        text = user.get(address).text
+        assert "实验 数据.csv" in text
+        assert ".upload" not in text
+
+
+def test_a_typed_row_gets_the_models_answer_and_a_word_on_a_bad_value(finished, model_file):
+    user, run = finished
+    row = {"土壤": "壤土", "温度": 25, "湿度": 60, "施肥量": None, "日照": 1500}
+    expected = bpnn.load(model_file).predict([row])["产量_predicted"][0]
+    page = user.read(f"{run}/predict?x0=壤土&x1=25&x2=60&x3=lots&x4=1500")
+    assert f"产量 {expected:.0f} 90% interval" in page
+    assert '施肥量: "lots" cannot be read' in page
+    assert "Trained on 901 to 2175" in page
+
+
+def test_a_saved_model_predicts_a_file_as_the_command_does(user, model_file, messy, bpnn_command):
+    run = user.upload(model_file, to="/models").request.path.removesuffix("/predict")
+    made = user.upload(messy / "gbk.csv", to=f"{run}/predict", encoding="gbk")
+    assert "bpnn predict model.bpnn gbk.csv --encoding gbk" in made.text
+    download = user.restarted().get(f"{run}/predicted/{made.request.args['file']}")
+    bpnn_command("predict", model_file, messy / "gbk.csv")
+    assert download.data == (model_file.parent / "gbk-predictions.csv").read_bytes()
+    assert "gbk-predictions.csv" in download.headers["Content-Disposition"]
+
+
+def test_a_file_that_cannot_be_predicted_gets_a_plain_message(finished, messy):
+    user, run = finished
+    page = user.upload(messy / "picture.csv", to=f"{run}/predict", sheet="2")
+    assert "picture.csv is an image" in page.text
+    assert 'name="sheet" value="2"' in page.text
+
+
+def test_a_damaged_model_is_refused_by_its_own_name_and_not_kept(user, messy):
+    assert "old.bpnn is damaged" in user.upload(messy / "clean.csv", "old.bpnn").text
+    assert not list(user.folder.iterdir())
+
+
+def test_the_best_inputs_hold_what_is_fixed(finished):
+    user, run = finished
+    page = user.read(f"{run}/optimize?target=产量&goal=max&x1=25")
+    assert "温度 25" in page
+    assert "bpnn optimize model.bpnn --max 产量 --fix 温度=25" in page
+    assert 'role="alert"' in user.get(f"{run}/optimize?target=产量&goal=max&x1=hot").text
+
+
+def test_an_export_is_the_one_that_the_command_writes(finished, model_file, bpnn_command):
+    user, run = finished
+    bpnn_command("export", model_file, "--to", "c")
+    assert user.get(f"{run}/export/c").data == (model_file.parent / "bpnn_model.c").read_bytes()
+
+
+def test_figures_can_be_made_after_a_restart(finished):
+    user, run = finished[0].restarted(), finished[1]
+    user.post(f"{run}/figures/svg")
+    user.wait(run)
+    assert "Download figures-svg.zip" in user.read(f"{run}/downloads")
+    names = zipfile.ZipFile(io.BytesIO(user.get(f"{run}/files/figures-svg.zip").data)).namelist()
+    assert any(name.endswith(".svg") for name in names)
