@@ -91,7 +91,7 @@ class Command(click.Command):
         sections: dict[Message, list[tuple[str, str]]] = {Message("Options"): []}
         sections |= {title: [] for title in GROUPS.values()}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 sections[group_of.get(str(parameter.name), Message("Options"))].append(record)
         for title, records in sections.items():
             if records:

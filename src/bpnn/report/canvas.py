@@ -34,20 +34,24 @@ def draw(chart: Chart) -> Figure:
     shrink = min(1, (6.8 / columns - 0.6) / chart.size[0])
     size = chart.size[0] * shrink, chart.size[1] * (shrink if chart.size[1] >= 2.4 else 1)
     with _LOCK:
-        figure = Plot(layout="none", facecolor="white")
+        figure = Plot(facecolor="white")
+        figure.set_layout_engine("none")
         grid = figure.add_gridspec(rows, columns)
         for place, (title, table) in enumerate(panels):
             axes = figure.add_subplot(grid[place])
             axes.spines[["top", "right"]].set_visible(False)
-            axes.locator_params(nbins=5 if size[0] > 2 else 4, steps=[1, 2, 2.5, 5, 10])
+            axes.locator_params(nbins=6 if min(size) > 2 else 4, steps=[1, 2, 5, 10])
             axes.tick_params(labelsize=SIZE, length=3)
             axes.set_title(label(str(title), int(size[0] * 14)), y=1)
             axes.set_xlabel(label(chart.x) if place >= count - columns else "")
             axes.set_ylabel(label(chart.y) if place % columns == 0 else "")
             chart.draw(axes, table)
         _arrange(figure, rows, columns, size)
+        # On each text, since rcParams would be forgotten by the time the user saves the figure.
         for text in figure.findobj(Text):
-            text.set(fontproperties=font(text.get_text()), parse_math=False, usetex=False)
+            text.set_fontproperties(font())
+            text.set_parse_math(False)
+            text.set_usetex(False)
     return figure
 
 
@@ -62,7 +66,7 @@ def image(figure: Figure, format: str, dpi: int = 300) -> bytes:
 def _arrange(figure: Figure, rows: int, columns: int, size: tuple[float, float]) -> None:
     """Size the figure so that each panel is `size` inches and every label has room."""
     panels, (wide, high) = figure.axes, size
-    besides = [0.12 + max(_tick_widths(axes.yaxis), default=0) for axes in panels]
+    besides = [0.12 + max(map(width, _tick_texts(axes.yaxis)), default=0) for axes in panels]
     below, overhang = map(max, zip(*(_fit_x_ticks(axes, wide) for axes in panels), strict=True))
     beside = max(besides[::columns])
     for axes in panels:
@@ -87,22 +91,23 @@ def _arrange(figure: Figure, rows: int, columns: int, size: tuple[float, float])
     )
 
 
-def _tick_widths(axis: Axis) -> list[float]:
+def _tick_texts(axis: Axis) -> list[str]:
     low, high = sorted(axis.get_view_interval())
     places = axis.get_majorticklocs()
     texts = axis.get_major_formatter().format_ticks(list(places))
-    return [width(text) for text, at in zip(texts, places, strict=True) if low <= at <= high]
+    return [text for text, at in zip(texts, places, strict=True) if low <= at <= high]
 
 
 def _fit_x_ticks(axes: Axes, room: float) -> tuple[float, float]:
     """Slant labels that would touch. Returns how far they reach down, and left of the panel."""
-    widths = _tick_widths(axes.xaxis)
-    if not widths or (max(widths) + 0.06) * len(widths) <= room:
-        return _LINE + 0.04 if widths else 0.05, 0
+    texts = _tick_texts(axes.xaxis)
+    widths = list(map(width, texts)) or [0]
+    if (max(widths) + 0.06) * len(widths) <= room:
+        return 0.04 + _LINE + 0.15 * any("\n" in text for text in texts), 0
     for text in axes.get_xticklabels():
         text.set(rotation=45, ha="right", rotation_mode="anchor")
     reaches = (0.71 * long - room * place / len(widths) for place, long in enumerate(widths))
-    return 0.71 * max(widths) + _LINE, max(reaches)
+    return 0.71 * max(widths) + _LINE + 0.05, max(reaches)
 
 
 def _legend(figure: Figure, room: float) -> float:

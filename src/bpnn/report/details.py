@@ -32,10 +32,9 @@ def mistake_grid(study: Study) -> Grid:
     sure = study.contest.outputs["network"][np.arange(len(truth)), chosen]
     wrong = np.flatnonzero((chosen != truth)[: len(truth) // scheme.repeats])
     worst = wrong[np.argsort(-sure[wrong], kind="stable")[:_MOST_MISTAKES]]
-    where, numbers = Message("test row"), scheme.rows[worst] + 1
-    if scheme.table is None:
-        where = Message("row in the file")
-        numbers = study.data.table.row_numbers[study.data.rows[scheme.rows[worst]]]
+    table = scheme.table or study.data.table
+    numbers = table.row_numbers[scheme.testing.inputs.index[scheme.rows[worst]]]
+    where = Message("row in the test file") if scheme.table else Message("row in the file")
     rows = [
         [str(number), labels[truth[at]], labels[chosen[at]], f"{sure[at]:.3f}"]
         for number, at in zip(numbers, worst, strict=True)

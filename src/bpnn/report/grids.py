@@ -204,8 +204,7 @@ def corrected_scores(comparison: Comparison) -> list[Message]:
 
 def measure_label(measure: str) -> str:
     metric, _, target = measure.partition(" ")
-    name = METRICS[metric]
-    return f"{name} ({target})" if target else name
+    return f"{METRICS[metric]} ({target})" if target else METRICS[metric]
 
 
 def compression_grid(compression: Compression) -> Grid:

@@ -1,10 +1,11 @@
 """The methods paragraph. Each sentence is there only if it is true of this very run."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from bpnn import __version__
 from bpnn.messages import Message, some
-from bpnn.model import CategoryInput, NumberInput
+from bpnn.model import CategoryInput, Classes, NumberInput
 from bpnn.report.grids import ranking_label
 from bpnn.study.compare import Comparison
 from bpnn.study.compress import Compression
@@ -23,13 +24,8 @@ def study_methods(study: Study) -> Iterator[Message]:
         yield _rows(study.data)
         yield from _encoding(study)
     yield from study.fit.method
-    if study.classes and len(study.classes.labels) == 2:
-        yield Message(
-            "A row is classed as {label}, the positive class, when its probability reaches "
-            "{threshold:.3g}.",
-            label=study.classes.labels[1],
-            threshold=study.classes.threshold,
-        )
+    if study.classes:
+        yield from _classing(study.classes, study.settings.class_weight)
     yield from _validation(study.data, study.scheme)
     if study.scheme.scores_saved_model:
         yield Message(
@@ -104,10 +100,27 @@ def _encoding(study: Study) -> Iterator[Message]:
         yield Message("A blank in {names} was given each category's share.", names=some(names))
 
 
+def _classing(classes: Classes, weights: str | dict[Any, float] | None) -> Iterator[Message]:
+    if isinstance(weights, dict):
+        pairs = [f"{label}={weight:g}" for label, weight in weights.items()]
+        yield Message("In training, classes were weighted: {weights}.", weights=some(pairs))
+    elif weights:
+        yield Message("In training, rows were weighted so that each class counted equally.")
+    if len(classes.labels) == 2:
+        yield Message(
+            "A row is classed as {label}, the positive class, when its probability reaches "
+            "{threshold:.3g}.",
+            label=classes.labels[1],
+            threshold=classes.threshold,
+        )
+
+
 def _validation(data: Data, scheme: Scheme) -> Iterator[Message]:
     yield Message("Performance was measured by {validation}.", validation=scheme.description)
     if scheme.kind not in ("folds", "sample"):
         return
+    if data.examples.labels is not None:
+        yield Message("The rows were split at random, stratified by class.")
     if data.roles.group:
         yield Message("Rows with the same {name} were kept together.", name=data.roles.group)
     if data.copies:
@@ -153,8 +166,8 @@ def comparison_methods(comparison: Comparison) -> Iterator[Message]:
     yield from _validation(comparison.data, comparison.scheme)
     if comparison.corrected:
         yield Message(
-            "The winner's score was corrected for having been chosen, by bootstrapping the held-out "
-            "predictions (BBC-CV)."
+            "The winner's score was corrected for having been chosen, by bootstrapping the "
+            "held-out predictions (BBC-CV)."
         )
     yield _software(comparison.given["seed"])
 

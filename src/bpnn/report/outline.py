@@ -106,13 +106,17 @@ def _forecast(forecast: Forecast) -> Iterator[Block]:
 
 
 def _held_out(study: Study) -> Iterator[Block]:
+    yield Message(
+        "A held-out row is predicted by a network that was trained without it, so it shows how "
+        "the model will do on new data."
+    )
     if not study.classes:
         yield from number_charts(study)
         return
     if study.scheme.kind == "loo":
         yield Message(
-            "Leave-one-out gives no ROC or precision-recall curve: a fold of one row has nothing to "
-            "rank, and pooling the folds would bias the curves. Use --folds 10 to get them."
+            "Leave-one-out gives no ROC or precision-recall curve: a fold of one row has nothing "
+            "to rank, and pooling the folds would bias the curves. Use --folds 10 to get them."
         )
     yield from class_charts(study)
     if len(study.classes.labels) == 2:
@@ -153,7 +157,7 @@ def _new_rows(study: Study) -> Iterator[Block]:
 
 
 def _reading(data: Data, notes: list[Message]) -> Iterator[Block]:
-    yield from [*data.table.notes, *notes]
+    yield from some([*data.table.notes, *notes], _MOST_ROWS)
     yield grids.column_grid(data.table, data.roles, _MOST_ROWS)
     yield from first_shown(_MOST_ROWS, len(data.roles.of))
     yield grids.unreadable_grid(data.table)
@@ -183,8 +187,8 @@ def _compression(compression: Compression) -> Outline:
         _RESULT: [
             grids.compression_grid(compression),
             Message(
-                "Lower is better. The autoencoder is worth having only if it loses less than PCA on "
-                "held-out rows."
+                "Lower is better. The autoencoder is worth having only if it loses less than PCA "
+                "on held-out rows."
             ),
             jobs.codes_chart(compression),
         ],
@@ -200,10 +204,10 @@ def _compression(compression: Compression) -> Outline:
 
 @outline_of.register
 def _optimum(optimum: Optimum) -> Outline:
-    blocks: list[Block] = [grids.optimum_grid(optimum), *jobs.optimum_charts(optimum)]
+    blocks = [grids.optimum_grid(optimum), *optimum.notes, *jobs.optimum_charts(optimum)]
     title = Message("The best settings for {target}", target=optimum.target)
     said = methods.optimum_methods(optimum)
-    return _outline(optimum, title, None, optimum.notes, {_RESULT: blocks}, said)
+    return _outline(optimum, title, None, [], {_RESULT: blocks}, said)
 
 
 def _outline(
@@ -213,7 +217,8 @@ def _outline(
     filled = {name: list(_bounded(blocks)) for name, blocks in sections.items()}
     source = table.path.name if table and table.path else ""
     kept = {name: blocks for name, blocks in filled.items() if blocks}
-    return Outline(title, source, verdicts, result.warnings, kept, list(said), result.command)
+    warnings = some(result.warnings, _MOST_ROWS)
+    return Outline(title, source, verdicts, warnings, kept, list(said), result.command)
 
 
 def _bounded(blocks: Iterable[Block]) -> Iterator[Block]:

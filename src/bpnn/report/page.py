@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from bpnn.messages import Message, language, say
 from bpnn.report.canvas import draw, image
 from bpnn.report.charts.chart import Chart
 from bpnn.report.grids import Grid
+from bpnn.report.lettering import page_font
 from bpnn.report.outline import Outline, outline_of
 
 _WORDS = {
@@ -34,7 +35,12 @@ def report_page(result: Any) -> str:
 
 def render(outline: Outline) -> str:
     pictures = {name: _picture(chart) for name, chart in outline.charts.items()}
-    return _template().render(outline=outline, pictures=pictures, words=_WORDS, lang=language())
+    fill = partial(
+        _template().render, outline=outline, pictures=pictures, words=_WORDS, lang=language()
+    )
+    page = fill(font="")
+    font = page_font(page)
+    return fill(font=base64.b64encode(font).decode()) if font else page
 
 
 def _picture(chart: Chart) -> dict[str, Any]:

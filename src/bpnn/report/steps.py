@@ -69,7 +69,8 @@ def trace_blocks(trace: Trace) -> Iterator[str | Grid]:
         if number == last and trace.entropy:
             rule = f"{steep}(t - o)" if layer.activation == "sigmoid" else "t - o"
         title = Message(
-            "Backward, layer {number}: δ = {rule}; Δw = η*δ*input and Δθ = -η*δ, with η = {rate:g}.",
+            "Backward, layer {number}: δ = {rule}; Δw = η*δ*input and Δθ = -η*δ, with "
+            "η = {rate:g}.",
             number=number,
             rule=rule,
             rate=trace.rate,

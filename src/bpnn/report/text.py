@@ -98,8 +98,8 @@ def _predictions(predictions: Predictions) -> Iterator[Iterable[Block]]:
         yield [grids.frame_grid(predictions.first.iloc[:, :8])]
     if scores := predictions.scores:
         title = Message(
-            "On the {rows:# row|# rows} with a known target (a fair score only if the model did not "
-            "train on them):",
+            "On the {rows:# row|# rows} with a known target (a fair score only if the model did "
+            "not train on them):",
             rows=predictions.scored,
         )
         yield [grids.lone_score_grid(scores, title)]

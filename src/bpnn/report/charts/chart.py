@@ -32,9 +32,14 @@ class Chart:
     limits: list[Message] = field(default_factory=list)  # what was left out to keep it readable
 
 
+def few(rows: pd.DataFrame) -> bool:
+    """Whether a line through these rows has room for a marker on each."""
+    return len(rows) <= 60
+
+
 def line(axes: Axes, x: Any, y: Any, name: str, style: int = 0, marked: bool = False) -> None:
     colour, dashes, marker = _LINES[style]
-    marker = marker if (marked and len(x) <= 60) or len(x) == 1 else ""
+    marker = marker if marked or len(x) == 1 else ""
     axes.plot(x, y, color=colour, ls=dashes, lw=1.4, marker=marker, ms=3.5, label=label(name))
 
 
@@ -49,7 +54,7 @@ def guide(axes: Axes, x: Sequence[Any], y: Sequence[Any], name: str = "") -> Non
     axes.plot(x, y, color=GREY, ls="--", lw=0.8, label=label(name), zorder=1)
 
 
-def named_rows(axes: Axes, names: Any, most: int = 28) -> np.ndarray:
+def named_rows(axes: Axes, names: Any, most: int = 32) -> np.ndarray:
     """Put names down the left side, first on top, and return their heights."""
     places = np.arange(len(names))
     axes.set_yticks(places, [label(name, most) for name in names])

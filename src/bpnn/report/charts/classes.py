@@ -67,7 +67,7 @@ def _roc(study: Study, shown: dict[str, int]) -> Chart:
         for curve, points in rows.groupby("curve", sort=False):
             x, y = points["1-sp"], points["se"]
             if curve == "overall":
-                line(axes, x, y, overall if len(folds) > 1 else Message("test rows"))
+                line(axes, x, y, overall if len(folds) > 1 else Message("held-out rows"))
             else:
                 axes.plot(x, y, color=PALE, lw=0.8, label=label(Message("each fold")))
         guide(axes, [0, 1], [0, 1], Message("chance"))
@@ -78,10 +78,11 @@ def _roc(study: Study, shown: dict[str, int]) -> Chart:
         "The nearer the curve comes to the top left corner, the better the network separates the "
         "classes; the area under it (AUC) is 1 when perfect and 0.5 for chance."
     )
-    limits = [Message("The first {shown} folds are drawn; the mean is of all.", shown=_MOST_FOLDS)]
+    cut = Message("The first {shown} folds are drawn; the mean is of all.", shown=_MOST_FOLDS)
+    limits = [cut] * (len(folds) > _MOST_FOLDS)
     return Chart(
         "roc", Message("ROC curve"), caption, pd.concat(parts, ignore_index=True), draw,
-        Message("1 − specificity"), METRICS["se"], "class", limits=limits * (len(folds) > _MOST_FOLDS),
+        Message("1 − specificity"), METRICS["se"], "class", limits=limits,
     )  # fmt: skip
 
 
@@ -144,7 +145,7 @@ def _confusion(study: Study, labels: tuple[str, ...]) -> Chart:
         axes.set_ylim(len(rows) - 0.5, -0.5)
         # In a large matrix most cells are empty, and only the fullest mistakes are worth reading.
         least = np.sort(cells, axis=None)[-101] + 1 if cells.size > 100 else 0
-        for row, column in np.argwhere(cells >= least):
+        for row, column in np.argwhere((cells >= least) | np.eye(len(rows), dtype=bool)):
             count, colour = cells[row, column], "white" if shares[row, column] > 0.55 else "black"
             text = f"{count / 1000:.0f}k" if count >= 1000 and len(rows) > 10 else str(count)
             axes.text(column, row, text, color=colour, ha="center", va="center_baseline")
@@ -156,7 +157,7 @@ def _confusion(study: Study, labels: tuple[str, ...]) -> Chart:
     limits = [Message("Only the larger counts are written in.")] * (len(kept) > 10)
     if len(kept) < len(labels):
         limits.append(Message("The {shown} most confused classes are shown.", shown=len(kept)))
-    side = float(np.clip(0.5 * len(kept), 2.2, 6.2))
+    side = float(np.clip(0.5 * len(kept), 3.0, 6.4))
     return Chart(
         "confusion", Message("Confusion matrix"), caption, table, draw,
         Message("predicted class"), Message("true class"), size=(side, side), limits=limits,

@@ -21,7 +21,7 @@ from bpnn.report.lettering import label
 from bpnn.study.explain import response, weight_importances
 from bpnn.study.result import Study
 
-_MOST_BARS, _MOST_RESPONSES, _MOST_LINES = 15, 3, 4
+_MOST_BARS, _MOST_RESPONSES, _MOST_LINES, _MOST_OUTPUTS = 15, 3, 4, 10
 _METHODS = {"garson": "Garson", "olden": "Olden", "miv": "MIV"}
 
 
@@ -106,7 +106,7 @@ def curve_over(axes: Axes, values: pd.Series, y: pd.Series, name: str = "", styl
     places = np.arange(len(values))
     line(axes, places, y, name, style, marked=True)
     axes.lines[-1].set(linestyle="", markersize=6)
-    axes.set_xticks(places, [label(value, 14) for value in values])
+    axes.set_xticks(places, [label(value, 22) for value in values])
     axes.set_xlim(-0.5, len(values) - 0.5)
 
 
@@ -117,16 +117,16 @@ def same_scale(axes: Axes, values: pd.Series) -> None:
 
 
 def _weights(weights: pd.DataFrame) -> Chart:
-    """The table holds every input of the first output; the panels show the main ones."""
-    output = weights["output"].iloc[0]
-    own = weights[weights["output"] == output].dropna(axis=1, how="all")
-    methods = [method for method in _METHODS if method in own]
-    own = own.sort_values(methods[0], key=abs, ascending=False, kind="stable")
-    table = own.melt(["input", "output"], methods, "method").replace({"method": _METHODS})
+    """The panels show the main inputs of the first output; the table holds more of both."""
+    outputs, count = weights["output"].unique(), weights["input"].nunique()
+    weights = weights[weights["output"].isin(outputs[:_MOST_OUTPUTS])]
+    methods = [method for method in _METHODS if weights[method].notna().any()]
+    weights = weights.sort_values(methods[0], key=abs, ascending=False, kind="stable")
+    table = weights.melt(["input", "output"], methods, "method").replace({"method": _METHODS})
 
     def draw(axes: Axes, rows: pd.DataFrame) -> None:
-        rows = rows[:_MOST_BARS]
-        _bars(axes, named_rows(axes, rows["input"], 22), rows["value"])
+        rows = rows[rows["output"] == outputs[0]][:_MOST_BARS]
+        _bars(axes, named_rows(axes, rows["input"]), rows["value"])
         axes.locator_params("x", nbins=3)
         if rows["method"].iloc[0] != table["method"].iloc[0]:
             axes.set_yticks([])
@@ -136,16 +136,16 @@ def _weights(weights: pd.DataFrame) -> Chart:
         "the signed product of its weights (Olden), and the change in the output between the "
         "input lowered and raised by 10% (MIV)."
     )
-    limits = _main_inputs(len(own))
-    if weights["output"].nunique() > 1:
-        limits.append(Message("It is drawn for {name}.", name=output))
+    limits = _main_inputs(count)
+    if len(outputs) > 1:
+        limits.append(Message("It is drawn for {name}.", name=outputs[0]))
     if "garson" not in methods:
         limits.append(Message("Garson's measure needs exactly one hidden layer."))
-    if "miv" not in own or own["miv"].isna().any():
+    if weights["miv"].isna().any():
         limits.append(Message("MIV is only defined for numbers."))
     return Chart(
         "weights", Message("Garson, Olden and MIV"), caption, table, draw,
-        by="method", size=rows_size(min(len(own), _MOST_BARS), 1.6), limits=limits,
+        by="method", size=rows_size(min(count, _MOST_BARS), 1.6), limits=limits,
     )  # fmt: skip
 
 

@@ -15,6 +15,7 @@ from bpnn.report.charts.chart import (
     WIDE,
     Chart,
     dots,
+    few,
     first_shown,
     line,
     named_rows,
@@ -56,7 +57,7 @@ def forecast_chart(forecast: Forecast) -> Chart:
     def draw(axes: Axes, rows: pd.DataFrame) -> None:
         future = rows[rows["predicted"].notna()]
         in_order(axes, rows.drop(future.index), "one_step", Message("tested one step ahead"))
-        line(axes, future["at"], future["predicted"], Message("forecast"), 2, marked=True)
+        line(axes, future["at"], future["predicted"], Message("forecast"), 2, len(future) <= 6)
         band, name = (future["at"], future["low"], future["high"]), Message("90% interval")
         axes.fill_between(*band, color=PALE, lw=3, label=label(name))
 
@@ -78,7 +79,7 @@ def steps_chart(forecast: Forecast) -> Chart:
 
     def draw(axes: Axes, rows: pd.DataFrame) -> None:
         for style, name in enumerate(forecast.contest.outputs):
-            line(axes, rows["step"], rows[name], CONTENDERS[name], style, marked=True)
+            line(axes, rows["step"], rows[name], CONTENDERS[name], style, marked=few(rows))
         axes.set_ylim(bottom=0)
         whole_ticks(axes, rows["step"])
 
@@ -143,7 +144,8 @@ def codes_chart(compression: Compression) -> Chart:
     )
     return Chart(
         "codes", Message("The codes"), caption, table,
-        lambda axes, rows: dots(axes, rows[x], rows[y]), x if dims > 1 else Message("row in the file"), y,
+        lambda axes, rows: dots(axes, rows[x], rows[y]),
+        x if dims > 1 else Message("row in the file"), y,
         limits=rows_shown(len(kept), count) + first_shown(len(codes), dims),
     )  # fmt: skip
 
@@ -193,9 +195,10 @@ def _profiles(optimum: Optimum) -> Chart:
 
     def draw(axes: Axes, rows: pd.DataFrame) -> None:
         curve_over(axes, rows["value"], rows["predicted"])
-        at = axes.lines[0].get_xydata()[rows["suggested"]].T  # type: ignore[index]
+        at = np.asarray(axes.lines[0].get_xydata())[rows["suggested"]].T
         name = label(Message("suggestion {number}", number=1))
         axes.plot(*at, "*", color=ORANGE, mec="black", ms=13, label=name)
+        axes.margins(y=0.1)
         same_scale(axes, table["predicted"])
 
     caption = Message(

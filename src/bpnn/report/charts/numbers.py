@@ -14,6 +14,7 @@ from bpnn.report.charts.chart import (
     WIDE,
     Chart,
     dots,
+    few,
     guide,
     line,
     rows_shown,
@@ -142,9 +143,9 @@ def number_fit(study: Study, title: Message) -> Chart:
 
 
 def in_order(axes: Axes, rows: pd.DataFrame, column: str, name: Message) -> None:
-    line(axes, rows["at"], rows["measured"], MEASURED, marked=True)
+    line(axes, rows["at"], rows["measured"], MEASURED, marked=few(rows))
     given = rows[rows[column].notna()]
-    line(axes, given["at"], given[column], name, 1, marked=True)
+    line(axes, given["at"], given[column], name, 1, marked=few(rows))
     whole_ticks(axes, rows["at"])
 
 

@@ -59,7 +59,8 @@ def _epochs(run: Run, error: Message) -> Chart:
         _error_axis(axes, rows)
 
     caption = Message(
-        "The error should fall as the network learns, and level off once more epochs would not help."
+        "The error should fall as the network learns, and level off once more epochs would "
+        "not help."
     )
     if len(run.validation):
         caption = Message(
@@ -124,7 +125,7 @@ def network_chart(model: Model) -> Chart:
         left, right = (
             _names(one, at) for one, at in zip(names, heights[:: len(rows) - 1], strict=True)
         )
-        room = min(max(map(width, right.values()), default=0) + 0.1, 2) / WIDE[0]
+        room = min(max(map(width, right.values()), default=0) + 0.1, 2.5) / size[0]
         axes.set_xlim(-0.1, (len(rows) - 0.9) / (1 - room))
         axes.set_yticks(list(left), list(left.values()))
         for height, name in right.items():
@@ -142,7 +143,8 @@ def network_chart(model: Model) -> Chart:
         "for units that are not drawn."
     )
     size = 5.0, 0.3 + 0.26 * tallest
-    return Chart("network", Message("The network"), caption, table, draw, size=size)
+    limits = [Message("Its inputs are derived from the columns; see Methods.")] * (not names[0])
+    return Chart("network", Message("The network"), caption, table, draw, size=size, limits=limits)
 
 
 def _heights(units: int) -> dict[int, float]:
@@ -154,7 +156,7 @@ def _heights(units: int) -> dict[int, float]:
 
 
 def _names(names: Sequence[str], heights: dict[int, float]) -> dict[float, str]:
-    return {height: label(names[unit], 20) for unit, height in heights.items() if unit < len(names)}
+    return {height: label(names[unit], 28) for unit, height in heights.items() if unit < len(names)}
 
 
 def _layer_names(layers: pd.DataFrame) -> list[str]:
