@@ -114,8 +114,11 @@ def models():
         return Model(encoding, (scaling, *steps), target, margins)
 
     trained = bpnn.BPRegressor(hidden=5, epochs=30, random_state=0).fit(frame, y + 1e9).model_
+    reach = 3 * np.ptp(matrix, axis=0)
+    limits = Clip(matrix.min(axis=0) - reach, matrix.max(axis=0) + reach)
     return {
         "trained": trained,
+        "raw limits": Model(encoding, (limits, *trained.steps), trained.target),
         "trend": model([trend, *restoring], Numbers((TARGET, "small")), margins),
         "nested": model([nested, Curve("exp")], Numbers(("u1", "y"))),
         "threshold": model([logistic], Classes(TARGET, LABELS[:2], 0.3)),
@@ -128,7 +131,15 @@ def models():
 
 
 BLENDS = ["blend"]
-SINGLES = ["trained", "trend", "nested", "threshold", "three classes", "no hidden layer"]
+SINGLES = [
+    "trained",
+    "raw limits",
+    "trend",
+    "nested",
+    "threshold",
+    "three classes",
+    "no hidden layer",
+]
 
 
 def expected(model):

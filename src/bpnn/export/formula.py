@@ -25,9 +25,9 @@ _TOLERANCE = 1e-5
 
 
 def render(model: Model, path: Path) -> str:
-    program, probes = Program(model), _probes(model.encoding)
+    program, probes = Program(model), _probes(model.encoding, beyond=0)
     del program.ops[program.ops.index(program.result) + 1 :]
-    _round_constants(program, probes)
+    _round_constants(program, probes, _probes(model.encoding, beyond=1))
     kind = Page if path.suffix.lower() in (".html", ".htm") else Markdown
     document = kind(Message("The network that predicts {targets}", targets=model.target.names))
     _inputs(document, model.encoding, program.ops[0])
@@ -139,29 +139,35 @@ def _worked_row(
         document.paragraph(Message("The predicted {target} is {value}.", target=name, value=value))
 
 
-def _probes(encoding: Encoding) -> np.ndarray:
-    """Rows from all over the training range, a tenth of their cells being gaps."""
+def _probes(encoding: Encoding, beyond: float) -> np.ndarray:
+    """Rows from the training range and `beyond` times it on each side, with some gaps."""
     rng, count = np.random.default_rng(0), 200
     columns = [
         rng.integers(len(column.levels), size=count)
         if isinstance(column, CategoryInput)
-        else rng.uniform(column.low, column.high, count)
+        else column.low + (column.high - column.low) * rng.uniform(-beyond, 1 + beyond, count)
         for column in encoding.inputs
     ]
     return np.where(rng.random((count, len(columns))) < 0.1, np.nan, np.column_stack(columns))
 
 
-def _round_constants(program: Program, probes: np.ndarray) -> None:
-    """Give each constant the fewest significant digits, from 6, that keep the predictions."""
+def _round_constants(program: Program, inside: np.ndarray, outside: np.ndarray) -> None:
+    """Give each constant the fewest significant digits, from 6, that keep the predictions.
+
+    Rows `outside` the training range show what rounding does to a trend. Limits keep all their
+    digits, since one may lie further out than any of these rows.
+    """
+    probes = np.vstack([inside, outside])
     exact = program.run(probes)[program.result.name]
+    spread = exact[: len(inside)].std(axis=0)
     floats = [
         (op, name)
         for op in program.ops
         for name, array in op.constants.items()
-        if array.dtype.kind == "f"
+        if array.dtype.kind == "f" and op.kind != "clip"
     ]
     for done, (op, name) in enumerate(floats, 1):
-        array, allowed = op.constants[name], _TOLERANCE * exact.std(axis=0) * done / len(floats)
+        array, allowed = op.constants[name], _TOLERANCE * spread * done / len(floats)
         for digits in range(6, 18):
             op.constants[name] = np.char.mod(f"%.{digits}g", array.astype(float)).astype(float)
             if (abs(program.run(probes)[program.result.name] - exact) <= allowed).all():
