@@ -116,12 +116,8 @@ def _pairs(value: Any) -> dict[Any, Any]:
     """A dict, or text such as "a=1,b=2", or a list of such texts."""
     if isinstance(value, Mapping):
         return dict(value)
-    texts = (
-        pair
-        for text in _names(value)
-        for pair in re.findall("[^=]+=[^=]*?(?:[,，](?=.*=)|$)|.+", text)
-    )
-    return dict(text.rstrip(",，").split("=") for text in texts)
+    pairs = (pair for text in _names(value) for pair in re.split("[,，](?=[^,，=]*=)", text))
+    return dict(pair.rsplit("=", 1) for pair in pairs)
 
 
 def _names(value: Any) -> tuple[str, ...]:

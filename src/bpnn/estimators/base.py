@@ -53,6 +53,15 @@ class TableEstimator(BaseEstimator):
                 dtype=None,
                 ensure_all_finite=False,
             )
+        if not is_frame:
+            X = pd.DataFrame(X, columns=[f"x{n + 1}" for n in range(X.shape[1])], copy=False)
+            if (
+                fitting
+                and len(X) > 1
+                and X.dtypes.iloc[0].kind in "fiu"
+                and np.isfinite(X.values).all()
+            ):
+                return X.astype(float)  # nothing in it needs reading
         if kinds and isinstance(X, pd.DataFrame):
             X = X.set_axis(list(kinds), axis=1)
         table = as_table(X, known=kinds)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from bpnn.model import CategoryInput
 from bpnn.tables import label_key
-from bpnn.tables.labels import _GAPS
+from bpnn.tables.labels import TEXT_GAPS
 
 # A number as `as_labels` writes it, which more zeros after the point would not change.
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
@@ -20,7 +20,7 @@ def spellings(
     """
     positions: dict[str, int] = {}
     for position, level in enumerate(column.levels):
-        texts = [level] if level else sorted(_GAPS)
+        texts = [level] if level else sorted(TEXT_GAPS)
         if _NUMBER.fullmatch(level):
             pointed = level if "." in level else f"{level}."
             texts += [pointed + "0" * count for count in range(1, zeros + 1)]

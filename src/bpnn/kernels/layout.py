@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -34,7 +34,7 @@ class Shape:
     activations: tuple[str, ...]  # one per layer
     steepness: float = 1.0  # the a in a sigmoid unit's 1 / (1 + exp(-a·net))
 
-    @property
+    @cached_property
     def n_weights(self) -> int:
         return sum((inputs + 1) * units for inputs, units in pairwise(self.sizes))
 

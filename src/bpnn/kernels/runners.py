@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -145,8 +146,8 @@ class Objective:
     def normal_equations(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """JᵀJ, of which only the upper triangle is valid, and Jᵀe. J is never held whole."""
         size = self.shape.n_weights
-        table, normal = self._table(self.layout.chunk), self._table(size + 1)
-        jacobian_of(*self._at(weights), self.rows.targets, self.rows.weights, table, normal)
+        rows, normal = self.rows, self._table(size + 1)
+        jacobian_of(*self._at(weights), rows.targets, rows.weights, self._chunk_table, normal)
         return normal[:size, :size], normal[:size, size]
 
     def _at(self, weights: np.ndarray) -> tuple[Any, ...]:
@@ -159,6 +160,10 @@ class Objective:
             *self._at(weights), rows.targets, rows.weights, self.entropy, self._share, gradient
         )
         return total / self.total_weight
+
+    @cached_property
+    def _chunk_table(self) -> np.ndarray:
+        return self._table(self.layout.chunk)
 
     def _table(self, rows: int) -> np.ndarray:
         # Room for e and for the last Vector's spill.

@@ -124,7 +124,10 @@ class Encoding(Struct, dict=True):
         )
 
     def values(self, frame: pd.DataFrame) -> np.ndarray:
-        """Shape (n_rows, n_inputs). A gap is NaN, and an unseen category is UNSEEN."""
+        """Shape (n_rows, n_inputs). A gap is NaN, an unseen category UNSEEN. Do not write to it."""
+        in_order = self.is_numeric and frame.columns.tolist() == self.names
+        if in_order and (values := frame.to_numpy()).dtype == float:
+            return values  # a wide table is slow column by column
         values = np.empty((len(frame), len(self.inputs)), order="F")
         for position, column in enumerate(self.inputs):
             values[:, position] = column.values(frame[column.name])

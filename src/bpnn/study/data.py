@@ -1,6 +1,7 @@
 """From a file and the column settings to the rows that a model can learn from."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,10 +46,31 @@ def open_table(source: Any, settings: Reading) -> Table:
     """Read a file, or take a frame that is already in memory."""
     reading = settings.given(Reading)
     if isinstance(source, str | os.PathLike):
-        return read_table(source, wanted=getattr(settings, "target", None) or (), **reading)
+        wanted, tested = (
+            getattr(settings, "target", None) or (),
+            getattr(settings, "test_sheet", None),
+        )
+        if (
+            tested is not None
+            and settings.sheet is None
+            and getattr(settings, "test", None) is None
+        ):
+            reading["sheet"] = _training_sheet(read_table(source, tested, wanted=wanted))
+        return read_table(source, wanted=wanted, **reading)
     for name in reading:
         raise SettingError("{name} is for reading a file, but a frame was given.", name=name)
     return as_table(source)
+
+
+def _training_sheet(test: Table) -> str | None:
+    """The one other sheet with as many columns as the test sheet, if there is just one."""
+    assert test.path
+    alike = []
+    for sheet in set(test.sheets) - {test.sheet}:
+        with suppress(TableError):
+            if read_table(test.path, sheet).frame.shape[1] >= test.frame.shape[1]:
+                alike.append(sheet)
+    return alike[0] if len(alike) == 1 else None
 
 
 def prepare(table: Table, settings: Columns) -> Data:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 # Gaps in any column. Spreadsheet errors, such as #DIV/0!, are gaps too.
-_GAPS = {"", "n/a", "nan", "nat", "null", "<na>", "\\n", "?", "缺失", "缺测"}
+TEXT_GAPS = {"", "n/a", "nan", "nat", "null", "<na>", "\\n", "?", "缺失", "缺测"}
 _ERROR = re.compile(r"#(n/a|div/0!|name\?|null!|num!|ref!|value!|spill!|calc!|data!)")
 # Gaps among numbers and dates, but labels among labels: NA is also sodium, and - goes with +.
 SIGNS = {"na", "-", "--", "---", "—", "——", "–", "/", "\\", ".", "..", "...", "*"}
@@ -70,7 +70,7 @@ def cell_text(cell: Any) -> str:
 
 def is_gap(key: str) -> bool:
     """Whether the cell with this `label_key` is a gap in a column of any kind."""
-    return key in _GAPS or (key[0] == "#" and _ERROR.fullmatch(key) is not None)
+    return key in TEXT_GAPS or (key[0] == "#" and _ERROR.fullmatch(key) is not None)
 
 
 def is_marker(key: str) -> bool:

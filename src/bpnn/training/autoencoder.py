@@ -43,7 +43,9 @@ def fit_autoencoder(
     # Conjugate gradients converge further, while a pass over all rows is cheap.
     trainer = "scg" if rows * weights < 5e6 else "adam"
     # A linear network cannot overfit much, so it needs no rows to stop on.
-    defaults = Design(trainer=trainer, patience=50, validation_fraction=0 if linear else 0.15)
+    defaults = Design(
+        trainer=trainer, init="glorot", patience=50, validation_fraction=0 if linear else 0.15
+    )
     design = replace(replace(defaults, **settings.given(Design)), hidden=sizes[1:-1])
     target = Numbers(tuple(map(str, range(width))))
     plan, _ = make_plan(design, target, rows)

@@ -190,8 +190,8 @@ def _output_layer(
 def _trainer_defaults(chosen: dict[str, Any], rows: int) -> dict[str, Any]:
     trainer = chosen["trainer"]
     if trainer not in _BY_BATCH:
-        # Nguyen-Widrow assumes inputs between -1 and 1, so it comes with the MATLAB preset.
-        return {"init": "glorot", "momentum": 0.9}
+        saturates = chosen.get("activation") not in ("relu", "silu", "linear")
+        return {"init": "nguyen-widrow" if saturates else "he", "momentum": 0.9}
     batch = chosen.get("batch_size", 32 if rows <= 10_000 else 256)
     steps = math.ceil(rows / batch)
     wide = max(chosen.get("hidden") or [0]) > 64

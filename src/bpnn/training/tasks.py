@@ -63,7 +63,8 @@ def run_tasks(
         return [_run(*call) for call in calls]
     try:
         parallel = joblib.Parallel(jobs, prefer="threads", batch_size=1)
-        return list(parallel(joblib.delayed(_run)(*call) for call in calls))
+        with one_blas_thread():  # threadpoolctl heeds only one thread, and that is usually this one
+            return list(parallel(joblib.delayed(_run)(*call) for call in calls))
     finally:
         together.cancelled = True  # after an error or Ctrl-C, the other threads stop too
 

@@ -1,6 +1,7 @@
 """Run the trainer that a Plan names."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -16,14 +17,11 @@ from bpnn.training.tasks import Progress
 def train(plan: Plan, monitor: Monitor, seed: int, progress: Progress) -> Run:
     objective, start = monitor.train, monitor.start
     if plan.by_batch:
-        return run_descent(monitor, step_rule(plan), seed, progress)
+        return run_descent(monitor, _step_rule(plan), seed, progress)
     if plan.trainer == "lm":
         return _follow(levenberg_marquardt(objective, start), monitor, progress)
     if plan.trainer == "br":
-        bayes = BayesianRegularisation(objective)
-        run = _follow(bayes.epochs(start), monitor, progress)
-        run.effective_parameters = bayes.gamma
-        return run
+        return _regularised(monitor, progress)
     # MATLAB's rates apply to the mean over rows and outputs, of e² or of the cross-entropy.
     scale = (1 if objective.entropy else 2) / objective.shape.sizes[-1]
     evaluate = _error_function(objective, scale, plan.weight_decay)
@@ -42,7 +40,25 @@ def train(plan: Plan, monitor: Monitor, seed: int, progress: Progress) -> Run:
     return _follow(epochs, monitor, progress, scale)
 
 
-def step_rule(plan: Plan) -> StepRule:
+def _regularised(monitor: Monitor, progress: Progress) -> Run:
+    objective = monitor.train
+    bayes = BayesianRegularisation(objective)
+    run = _follow(bayes.epochs(monitor.start), monitor, progress)
+    if bayes.gamma < objective.shape.sizes[-1] + 0.5:
+        # Nothing but the biases was learned. That is right for noise, but the prior can also crush
+        # weights that have yet to find the signal, so try once more from a network that has.
+        warmed = [
+            monitor.start,
+            *(w for w, _ in islice(levenberg_marquardt(objective, monitor.start), 10)),
+        ][-1]
+        bayes.gamma = min(len(warmed), len(objective.rows) * objective.shape.sizes[-1] / 2)
+        monitor = Monitor(monitor.stops, warmed, objective, *monitor.watched.values())
+        run = _follow(bayes.epochs(warmed), monitor, progress.part(0))
+    run.effective_parameters = bayes.gamma
+    return run
+
+
+def _step_rule(plan: Plan) -> StepRule:
     adam = plan.trainer == "adam"
     return StepRule(
         adam=adam,

@@ -54,7 +54,7 @@ def _of_dates(dates: pd.DatetimeIndex) -> Calendar:
             12 // length if length in (1, 2, 3, 4, 6) else None,
             unit,
         )
-    if step == _DAY and len(dates) > 10 and (dates.dayofweek < 5).all():
+    if step == _DAY and len(dates) > 10 and (dates.day_of_week < 5).all():
         days = dates.tz_localize(None).to_numpy().astype("M8[D]")
         periods = np.busday_count(days[0], days)
         return Calendar(

@@ -127,7 +127,7 @@ def training_periods(history: History, lags: int) -> np.ndarray:
 def choose_lags(history: History, asked: int | None) -> Lags:
     """The form under which a ridge regression has the lowest leave-one-out error."""
     length = len(history.values)
-    season = _find_season(history.values[:, 0]) if history.season is None else history.season
+    season = _find_season(history) if history.season is None else history.season
     season = season if 2 <= season <= length / 1.5 else 0
     usual = sorted({1, 2, 3, 6, 12, season or 1, season + 1})
     counts = [asked] if asked else [count for count in usual if count <= max(1, length // 3)]
@@ -157,9 +157,11 @@ def choose_lags(history: History, asked: int | None) -> Lags:
     )
 
 
-def _find_season(values: np.ndarray) -> int:
+def _find_season(history: History) -> int:
     """The cycle whose mean changes explain the changes best, by BIC; 1 if none does."""
-    changes = np.diff(values[-_CHOOSING_ROWS:])
+    known = history.known[: len(history.values)].select_dtypes(float).to_numpy()
+    changes, causes = (np.diff(x[-_CHOOSING_ROWS:], axis=0) for x in (history.values[:, 0], known))
+    changes = changes - causes @ np.linalg.lstsq(causes, changes)[0]
 
     def bic(season: int) -> float:
         phase = np.arange(len(changes)) % season

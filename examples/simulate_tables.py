@@ -1,0 +1,52 @@
+"""Write the simulated example tables. No row describes a real person, market or experiment."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+HERE = Path(__file__).parent
+
+
+def students(rng, rows=410):
+    male = rng.random(rows) < 0.6
+    height = np.where(male, rng.normal(173.5, 6.0, rows), rng.normal(162.0, 5.4, rows))
+    body_mass_index = np.where(male, 21.8, 20.0) * rng.lognormal(0, 0.11, rows)
+
+    def likes(men, women):
+        return np.where(rng.random(rows) < np.where(male, men, women), "yes", "no")
+
+    return pd.DataFrame(
+        {
+            "id": np.arange(1, rows + 1),
+            "sex": np.where(male, "male", "female"),
+            "height": height.round(),
+            "weight": (body_mass_index * (height / 100) ** 2).round(1),
+            "likes_maths": likes(0.55, 0.45),
+            "likes_literature": likes(0.40, 0.60),
+            "likes_sport": likes(0.70, 0.45),
+        }
+    )
+
+
+def prices(rng, months=96):
+    t = np.arange(months)
+    price = 50 + 0.4 * t + 6 * np.sin(2 * np.pi * t / 12) + rng.normal(0, 1.5, months)
+    dates = pd.date_range("2015-01-01", periods=months, freq="MS")
+    return pd.DataFrame({"month": dates, "price": price.round(2)})
+
+
+def experiment(rng):
+    """Three factors at three levels. The true yield peaks at 68 degrees, 25 minutes and 1.6 g."""
+    heat, minutes, dose = np.array([*itertools.product([40, 60, 80], [10, 20, 30], [1, 2, 3])]).T
+    loss = ((heat - 68) / 8) ** 2 + ((minutes - 25) / 4) ** 2 + ((dose - 1.6) / 0.4) ** 2
+    measured = (80 - loss + rng.normal(0, 0.5, 27)).round(1)
+    return pd.DataFrame({"temperature": heat, "minutes": minutes, "dose": dose, "yield": measured})
+
+
+if __name__ == "__main__":
+    rng = np.random.default_rng(2027)
+    students(rng).to_excel(HERE / "students.xlsx", sheet_name="simulated", index=False)
+    prices(rng).to_csv(HERE / "simulated_prices.csv", index=False)
+    experiment(rng).to_csv(HERE / "simulated_experiment.csv", index=False)
