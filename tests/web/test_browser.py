@@ -80,9 +80,8 @@ def test_from_upload_to_download_the_numbers_are_the_commands(
     bpnn_command("train", messy / "clean.csv", "--target", target, "--ignore", unticked, "--out=o")
     bpnn_command("predict", "o", messy / "blank_targets.xlsx", "--out", "theirs.xlsx")
     assert summary["scores"] == json.loads(Path("o/summary.json").read_bytes())["scores"]
-    pd.testing.assert_frame_equal(
-        pd.read_excel(ours), pd.read_excel("theirs.xlsx"), check_exact=True
-    )
+    frames = (pd.read_excel(path, engine="calamine") for path in (ours, "theirs.xlsx"))
+    pd.testing.assert_frame_equal(*frames, check_exact=True)
 
 
 def test_training_survives_a_reload_and_another_tab_until_it_is_cancelled(new_tab, messy):

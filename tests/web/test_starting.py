@@ -22,6 +22,7 @@ def served(monkeypatch):
     monkeypatch.setattr("waitress.create_server", create_server)
     monkeypatch.setattr("webbrowser.open", seen.opened.append)
     monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
+    monkeypatch.setattr("gc.freeze", lambda: None)
     return seen
 
 

@@ -1,5 +1,6 @@
 """Starting the app: one server per runs folder, on the loopback address only."""
 
+import gc
 import logging
 import secrets
 import socket
@@ -59,6 +60,7 @@ def _run(listener: socket.socket, folder: Path, token: str, link: str, open_brow
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # A request waits this long for a training thread each time that it touches a file or socket.
     sys.setswitchinterval(0.0005)
+    gc.freeze()  # a full collection stops every thread, so spare it the libraries just loaded
     _print(Message("bpnn is running at {link}", link=link))
     _print(Message("Runs are kept in {folder}", folder=str(folder)))
     _print(Message("Leave this window open while you work. To stop, close it or press Ctrl-C."))

@@ -41,8 +41,8 @@ class Work:
         self.tasks: dict[str, Task] = {}  # by run
         self.runs = Runs(folder, self.tasks)
         self._latest: dict[str, api.Result] = {}  # just one, as a result holds its whole table
-        self._drawing = threading.Lock()  # Matplotlib's settings are shared by all threads
-        import_module("bpnn.report.page")  # slow to load, so not left for the first run
+        for module in ("bpnn.study.train", "bpnn.report.saving"):
+            import_module(module)  # slow to load, so not left for the first run
 
     def train(self, run: Run) -> None:
         run.state, run.lang, run.version = "running", language(), __version__
@@ -78,8 +78,7 @@ class Work:
     def _train(self, run: Run, task: Task) -> None:
         result = self._result(run, task)
         task.step = Message("Writing the report")
-        with self._drawing:
-            result.write(run.results, ())
+        result.write(run.results, ())
         run.optimizes = run.job == "train" and not result.classes
         run.state, run.command, self._latest = "done", result.command, {run.id: result}
 
@@ -93,7 +92,7 @@ class Work:
         # The same seed repeats the run exactly.
         result = self._latest.get(run.id) or self._result(run, task)
         task.step, task.progress.done = Message("Drawing the figures"), 1.0
-        with self._drawing, tempfile.TemporaryDirectory(dir=run.folder) as scratch:
+        with tempfile.TemporaryDirectory(dir=run.folder) as scratch:
             result.write(scratch, (kind,))
             archive = shutil.make_archive(f"{scratch}/figures-{kind}", "zip", scratch, "figures")
             shutil.move(archive, run.results / f"figures-{kind}.zip")
