@@ -27,13 +27,14 @@ class Parts:
     trend: bool = True
     calibration: bool = True
     folds: int = 5
-    work: float = 1.0  # scales the training of each member
+    wide_units: int = 128
+    work: float = 1.0  # scales the epochs of the AdamW networks
 
 
 EFFORTS = {
-    "quick": Parts(folds=3, work=0.4),
+    "quick": Parts(folds=3, wide_units=96, work=0.4),
     "normal": Parts(),
-    "thorough": Parts(folds=10, work=2.0),
+    "thorough": Parts(folds=10, wide_units=256, work=1.5),
 }
 _MOST_RAMPS = 600
 _MOST_TESTED = 30_000
@@ -46,22 +47,26 @@ def choose_candidates(plain: View, logged: View | None, parts: Parts) -> list[Ca
     if parts.line and small and not plain.classifies:
         candidates.append(Line(plain))
     if parts.wide and small:
-        candidates += [Wide(view, 128) for view in (plain, logged) if view]
+        candidates += [Wide(view, parts.wide_units) for view in (plain, logged) if view]
     if parts.smooth and small:
-        candidates.append(Deep(logged or plain, (64, 64), "silu", visits, 0.015, 0.05))
+        candidates.append(Deep(logged or plain, (64, 64), "silu", visits, rate=0.015, dropout=0.05))
     elif parts.smooth:
-        candidates.append(Deep(plain, (128, 128, 128), "silu", 2 * visits, 0.015, 0.1))
+        candidates.append(Deep(plain, (128, 128, 128), "silu", 2 * visits, rate=0.015, dropout=0.1))
     if parts.ramped:
         bins = min(int(np.clip(np.sqrt(rows), 8, 48)), _MOST_RAMPS // numbers) if numbers else 0
         hidden = (64, 64) if rows < 200 else (128, 128)
-        candidates.append(Deep(plain, hidden, "relu", visits, 0.01, 0 if small else 0.1, bins))
+        # Dropout blurs the fine steps of a table with little noise, which is what ramps are for.
+        dropout = 0.0 if small else 0.1
+        candidates.append(
+            Deep(plain, hidden, "relu", visits, rate=0.01, dropout=dropout, bins=bins)
+        )
     return candidates
 
 
 def single_candidates(plain: View) -> list[Candidate]:
     """Networks with one small hidden layer."""
     rows, _, outputs = plain.size
-    compacts = [Compact(plain, units, 48) for units in (2, 4, 8)]
+    compacts = [Compact(plain, units) for units in (2, 4, 8)]
     fitting = [one for one in compacts if one.seconds < 1 and one.units * len(one.outputs) <= 24]
     units = int(np.clip(outputs, 12, 32))
     return [*fitting, Deep(plain, (units,), "tanh", 3 * _visits(rows), rate=0.02, dropout=0.0)]
@@ -73,9 +78,10 @@ def choose_folds(examples: Examples, parts: Parts, rng: np.random.Generator) -> 
     folds = examples.folds(parts.folds if rows <= SMALL_ROWS else 10, rng)
     if len(folds) == 1:  # all rows are one group, so none can be held out
         return [(np.arange(rows), np.arange(rows))]
-    count = round(parts.folds * min(1, (20_000 / rows) ** 0.25))
+    count = max(1, round(parts.folds * float(np.clip(np.sqrt(20_000 / rows), 0.4, 1))))
     return [(train, rng.permutation(test)[:_MOST_TESTED]) for train, test in folds[:count]]
 
 
 def _visits(rows: int) -> float:
-    return max(12_000, 30_000 * (rows / 400) ** 0.75)
+    """How many rows a member is shown: about 100 epochs of 400 rows, and 6 of a million."""
+    return max(12_000, min(335 * rows**0.75, 1160 * rows**0.62))

@@ -1,4 +1,4 @@
-"""A small tanh network, trained by Levenberg-Marquardt with Bayesian regularisation.
+"""A small tanh network for --single, trained by Levenberg-Marquardt with Bayesian regularisation.
 
 Each input's weights have a prior variance of their own, learned by MacKay's (1992) rule: the sum of
 their squares over the number of them that the data determine. Each output gets its own hidden
@@ -18,6 +18,7 @@ from bpnn.training.recipe.members import Layers, Member, refitted_member
 from bpnn.training.recipe.views import View
 from bpnn.training.tasks import Progress
 
+_EPOCHS, _LAST_EPOCHS = 48, 16
 # Priors learned from the random start would be wrong, and could switch the network off for good.
 _WARM_UP = 6
 
@@ -26,11 +27,10 @@ _WARM_UP = 6
 class Compact:
     view: View
     units: int  # per output
-    epochs: int
 
     training = Message(
-        "They were trained by Levenberg-Marquardt with Bayesian regularisation and a prior for "
-        "each input, for the last epochs on all rows."
+        "Training was by Levenberg-Marquardt with Bayesian regularisation and a prior for each "
+        "input, and its last epochs used all rows."
     )
 
     @property
@@ -43,27 +43,25 @@ class Compact:
     def seconds(self) -> float:
         rows, inputs, _ = self.view.size
         small, large = sorted((rows, (inputs + 2) * self.units))
-        return len(self.outputs) * self.epochs * (1.5e-4 + large * small * (6e-9 + 3e-11 * small))
+        return len(self.outputs) * _EPOCHS * (1.5e-4 + large * small * (6e-9 + 3e-11 * small))
 
     def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> list[Member]:
         view, paths, finals = self.view, [], []
-        shape, last_epochs = (
-            Shape((view.size[1], self.units, 1), ("tanh", "linear")),
-            self.epochs // 3,
-        )
+        shape = Shape((view.size[1], self.units, 1), ("tanh", "linear"))
         for done, output in enumerate(self.outputs):
             rows = Rows(view.rows.inputs, view.rows.targets[:, [output]], view.rows.weights)
             learner = _Learner(shape, view.classifies, rng)
             path = [learner.layers]
-            for part, epochs in ((rows.subset(fold[0]), self.epochs), (rows, last_epochs)):
+            for part, epochs in ((rows.subset(fold[0]), _EPOCHS), (rows, _LAST_EPOCHS)):
                 objective = Objective(shape, part, entropy=False)
                 for epoch in range(epochs):
-                    learner.step(
-                        objective, len(path) > _WARM_UP and epoch % 2 and epoch < epochs - 2
-                    )
+                    settling = len(path) <= _WARM_UP or epoch >= epochs - 2
+                    learner.step(objective, learns_priors=epoch % 2 == 1 and not settling)
                     path.append(learner.layers)
-                    progress.update((done + len(path) / (1.5 * self.epochs)) / len(self.outputs))
-            paths.append(path[: self.epochs + 1])
+                    progress.update(
+                        (done + len(path) / (_EPOCHS + _LAST_EPOCHS + 1)) / len(self.outputs)
+                    )
+            paths.append(path[: _EPOCHS + 1])
             finals.append(path[-1])
         if len(self.outputs) < view.size[2]:
             paths, finals = [[_as_pair(layers) for layers in paths[0]]], [_as_pair(finals[0])]
@@ -92,17 +90,16 @@ class _Learner:
         units = self.shape.sizes[1]
         return self.w[: -units - 1].reshape(-1, units), self.w[-units - 1 :, None]
 
-    def step(self, objective: Objective, learns_priors: bool | int) -> None:
+    def step(self, objective: Objective, learns_priors: bool) -> None:
         rows, spread = objective.rows, np.sqrt(self.variances[self.group])
         y, weights = rows.targets[rows.picks, 0].astype(float), rows.weights[rows.picks]
 
         def cost(z: np.ndarray) -> tuple[float, np.ndarray]:
             out = objective.outputs(z * spread)[:, 0]
-            misfit = (
-                np.logaddexp(0, out) - y * out
-                if self.classifies
-                else (out - y) ** 2 / 2 / self.noise
-            )
+            if self.classifies:
+                misfit = np.logaddexp(0, out) - y * out
+            else:
+                misfit = (out - y) ** 2 / (2 * self.noise)
             return weights @ misfit + z @ z / 2, out
 
         # In units of their prior spread, all weights have the same pull of 1 towards zero.

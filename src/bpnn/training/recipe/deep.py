@@ -18,6 +18,7 @@ from bpnn.training.tasks import Progress
 
 _LOOKS = 12
 _MOST_SAMPLED = 5000
+_HEIGHT = 0.5  # of a ramp
 # An outlier is held to this many standard deviations, beside the ramps that rank it.
 _RAW_LIMIT = 9.0
 
@@ -31,16 +32,14 @@ class Deep:
     rate: float
     dropout: float
     bins: int = 0
-    decay: float = 0.05
-    height: float = 0.5  # of a ramp
 
     @property
     def training(self) -> Message:
         if not self.bins:
-            return Message("They were trained by AdamW, and stopped on held-out rows.")
+            return Message("Training was by AdamW, and was stopped on held-out rows.")
         return Message(
-            "They take each number in a piecewise-linear encoding of up to {bins} bins, were "
-            "trained by AdamW, and stopped on held-out rows.",
+            "Each number enters through a piecewise-linear encoding with up to {bins} bins. "
+            "Training was by AdamW, and was stopped on held-out rows.",
             bins=self.bins + 1,
         )
 
@@ -58,14 +57,14 @@ class Deep:
         view, ramps = self.view, None
         x, y, weights = view.arrays(rng.permutation(fold[0])[:_MOST_SAMPLED])
         if self.bins:
-            ramps = _draw_ramps(x, view.measured, self.bins, self.height, rng)
+            ramps = _draw_ramps(x, view.measured, self.bins, rng)
         shape = view.shape(self.hidden, self.activation, len(ramps.column) if ramps else None)
         mean = (weights @ y + 0.5 * view.classifies) / (weights.sum() + 1)
         start = _start(shape, ramps, np.log(mean) if view.classifies else mean, rng)
         epochs = math.ceil(self.visits / max(0.85 * len(view.rows), self.batch))
         rule = StepRule(
             adam=True, rate=self.rate, batch=self.batch, epochs=epochs, momentum=0.9, beta2=0.95,
-            decay=self.decay, dropout=self.dropout, warm_up=0.05,
+            decay=0.05, dropout=self.dropout, warm_up=0.05,
         )  # fmt: skip
         watched = objectives(view, shape, fold, ramps)
         stops = Stops(epochs=epochs, every=math.ceil(epochs / _LOOKS), has_rate=False)
@@ -104,9 +103,7 @@ def _start(
     return weights
 
 
-def _draw_ramps(
-    x: np.ndarray, measured: np.ndarray, bins: int, height: float, rng: np.random.Generator
-) -> Ramps:
+def _draw_ramps(x: np.ndarray, measured: np.ndarray, bins: int, rng: np.random.Generator) -> Ramps:
     """Each input itself, and for a number a centred ramp across each bin between its quantiles.
 
     The quantiles are shifted at random, so that the members' kinks average out.
@@ -118,13 +115,13 @@ def _draw_ramps(
         edges = values[np.rint(shares * (len(values) - 1)).astype(int)]
         edges = edges[np.diff(edges, prepend=-np.inf) > 1e-4]
         if measured[column] and len(edges) > 2:
-            scale = height / np.diff(edges)
+            scale = _HEIGHT / np.diff(edges)
             shift = -edges[:-1] * scale
-            mean = np.clip(values[:: len(values) // 200 + 1, None] * scale + shift, 0, height).mean(
-                0
-            )
+            mean = np.clip(
+                values[:: len(values) // 200 + 1, None] * scale + shift, 0, _HEIGHT
+            ).mean(0)
             blocks.append(
-                np.array([np.full(len(scale), column), scale, shift - mean, -mean, height - mean])
+                np.array([np.full(len(scale), column), scale, shift - mean, -mean, _HEIGHT - mean])
             )
     columns, *lines = np.hstack(blocks)
     return Ramps(columns.astype(np.int64), *lines)

@@ -18,7 +18,7 @@ class Line:
     view: View
 
     seconds = 0.002
-    training = Message("The penalty was chosen by cross-validation.")
+    training = Message("Its penalty was chosen by leave-one-out cross-validation.")
 
     def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> list[Member]:
         x, y, weights = self.view.arrays(fold[0])

@@ -5,6 +5,7 @@ layer is a Bayesian linear regression, so the evidence p(targets | inputs) has a
 gradient is propagated back through the hidden layer to the scales (MacKay 1992; Neal 1996).
 
 The settings are logarithms: of the output weights' prior spread, of the noise, and of each scale.
+Classes are fitted as 0/1 numbers, and one factor then turns those into logits.
 """
 
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from bpnn.training.recipe.members import Layers, Member, refitted_member
 from bpnn.training.recipe.views import View
 from bpnn.training.tasks import Progress
 
+# The settings are so few that a short search on some of the rows finds them.
+_EVALUATIONS, _MOST_SAMPLED = 14, 400
 _BIAS_SPREAD = 3.0
 _MOST_SEPARATE_TARGETS = 4
 
@@ -27,8 +30,6 @@ _MOST_SEPARATE_TARGETS = 4
 class Wide:
     view: View
     units: int
-    evaluations: int = 15
-    sample: int = 400  # the settings are learned from at most this many rows
 
     training = Message(
         "Their hidden weights are random directions times a scale for each input. The scales were "
@@ -47,7 +48,7 @@ class Wide:
     @property
     def seconds(self) -> float:
         rows, inputs, _ = self.view.size
-        cells = (min(rows, self.sample) * self.evaluations + 2 * rows) * self.units
+        cells = (min(rows, _MOST_SAMPLED) * _EVALUATIONS + 2 * rows) * self.units
         return len(self.groups) * (0.003 + 1e-10 * cells * (self.units + inputs))
 
     def train(self, fold: Split, rng: np.random.Generator, progress: Progress) -> list[Member]:
@@ -57,9 +58,9 @@ class Wide:
             directions[:-1] /= np.sqrt(view.size[1])
             sampled, trained, every = (
                 _Problem(view, picks, outputs, directions)
-                for picks in (rng.permutation(fold[0])[: self.sample], fold[0], view.rows.picks)
+                for picks in (rng.permutation(fold[0])[:_MOST_SAMPLED], fold[0], view.rows.picks)
             )
-            fits = _learn_settings(sampled, self.evaluations, progress.part(1 / len(self.groups)))
+            fits = _learn_settings(sampled, progress.part(1 / len(self.groups)))
             settings = fits[-1].settings
             fits.append(_Solution(trained, settings))
             gain = fits[-1].logit_gain() if view.classifies else 1.0
@@ -71,7 +72,9 @@ class Wide:
 class _Problem:
     """Some rows, with their targets centred, scaled, and times the root of the rows' weights."""
 
-    def __init__(self, view: View, picks: np.ndarray, outputs: slice, directions: np.ndarray):
+    def __init__(
+        self, view: View, picks: np.ndarray, outputs: slice, directions: np.ndarray
+    ) -> None:
         _, wanted, weights = view.arrays(picks)
         self.x, self.wanted, self.directions = (
             view.rows.inputs[picks],
@@ -140,7 +143,7 @@ class _Solution:
         return self.hidden, gain * last
 
 
-def _learn_settings(problem: _Problem, evaluations: int, progress: Progress) -> list[_Solution]:
+def _learn_settings(problem: _Problem, progress: Progress) -> list[_Solution]:
     """Lower the surprise by L-BFGS. Returns the solutions that were the best so far."""
     from scipy.optimize import minimize
 
@@ -157,10 +160,10 @@ def _learn_settings(problem: _Problem, evaluations: int, progress: Progress) -> 
         if (total := surprise + moved @ pull / 2) < lowest:
             lowest = total
             best.append(solution)
-        progress.update(min(len(best) / evaluations, 1))
+        progress.update(min(len(best) / _EVALUATIONS, 1))
         return total, gradient + pull
 
-    options = {"maxfun": evaluations, "ftol": 1e-4}
+    options = {"maxfun": _EVALUATIONS}
     minimize(
         cost, start, jac=True, method="L-BFGS-B", bounds=[(-7, 4)] * len(start), options=options
     )
