@@ -40,7 +40,7 @@ def draw(chart: Chart) -> Figure:
         for place, (title, table) in enumerate(panels):
             axes = figure.add_subplot(grid[place])
             axes.spines[["top", "right"]].set_visible(False)
-            axes.locator_params(nbins=6 if min(size) > 2 else 4, steps=[1, 2, 5, 10])
+            axes.locator_params(nbins=6 if min(size) > 2 else 4, steps=[1, 2, 5, 10], min_n_ticks=3)
             axes.tick_params(labelsize=SIZE, length=3)
             axes.set_title(label(str(title), int(size[0] * 14)), y=1)
             axes.set_xlabel(label(chart.x) if place >= count - columns else "")
@@ -102,12 +102,14 @@ def _fit_x_ticks(axes: Axes, room: float) -> tuple[float, float]:
     """Slant labels that would touch. Returns how far they reach down, and left of the panel."""
     texts = _tick_texts(axes.xaxis)
     widths = list(map(width, texts)) or [0]
+    # A factor such as 1e-6 goes under the labels, as a second line.
+    two_lines = bool(axes.xaxis.get_major_formatter().get_offset()) or "\n" in "".join(texts)
     if (max(widths) + 0.06) * len(widths) <= room:
-        return 0.04 + _LINE + 0.15 * any("\n" in text for text in texts), 0
+        return 0.04 + _LINE + 0.15 * two_lines, 0
     for text in axes.get_xticklabels():
         text.set(rotation=45, ha="right", rotation_mode="anchor")
     reaches = (0.71 * long - room * place / len(widths) for place, long in enumerate(widths))
-    return 0.71 * max(widths) + _LINE + 0.05, max(reaches)
+    return 0.71 * max(widths) + _LINE + 0.05 + 0.15 * two_lines, max(reaches)
 
 
 def _legend(figure: Figure, room: float) -> float:

@@ -65,5 +65,7 @@ def _families() -> list[str]:
 def _drawable(sign: str) -> bool:
     if sign.isascii():
         return True
-    paths = (font_manager.findfont(font_manager.FontProperties([name])) for name in _families())
+    paths = (
+        font_manager.findfont(font_manager.FontProperties(family=[name])) for name in _families()
+    )
     return any(font_manager.get_font(path).get_char_index(ord(sign)) for path in paths)

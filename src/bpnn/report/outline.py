@@ -90,7 +90,8 @@ def _scores(study: Study) -> Iterator[Block]:
             "lower is better; R² is 1 when perfect and 0 for always guessing the mean."
         )
     if len(scores := study.scores["network"]) > MOST_TARGETS:
-        yield grids.lone_score_grid(scores, Message("The network's scores for every target:"))
+        title = Message("The network's scores for every target:")
+        yield grids.lone_score_grid(scores, title, interval=False)
         yield Message(
             "The other tables and the figures show the first {shown} targets.", shown=MOST_TARGETS
         )

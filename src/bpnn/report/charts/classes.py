@@ -138,7 +138,7 @@ def _confusion(study: Study, labels: tuple[str, ...]) -> Chart:
 
     def draw(axes: Axes, rows: pd.DataFrame) -> None:
         cells, places = rows.iloc[:, 1:].to_numpy(), np.arange(len(rows))
-        shares = cells / np.maximum(cells.sum(axis=1, keepdims=True), 1)
+        shares = cells / np.maximum(counts[kept].sum(axis=1, keepdims=True), 1)
         axes.pcolormesh(places, places, shares, cmap="Blues", vmin=0, vmax=1)
         named_rows(axes, names, 20)
         axes.set_xticks(places, [label(name, 20) for name in names])

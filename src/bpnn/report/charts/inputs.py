@@ -127,7 +127,7 @@ def _weights(weights: pd.DataFrame) -> Chart:
     def draw(axes: Axes, rows: pd.DataFrame) -> None:
         rows = rows[rows["output"] == outputs[0]][:_MOST_BARS]
         _bars(axes, named_rows(axes, rows["input"]), rows["value"])
-        axes.locator_params("x", nbins=3)
+        axes.locator_params("x", nbins=3, min_n_ticks=2)
         if rows["method"].iloc[0] != table["method"].iloc[0]:
             axes.set_yticks([])
 
