@@ -66,7 +66,7 @@ def image(figure: Figure, format: str, dpi: int = 300) -> bytes:
 def _arrange(figure: Figure, rows: int, columns: int, size: tuple[float, float]) -> None:
     """Size the figure so that each panel is `size` inches and every label has room."""
     panels, (wide, high) = figure.axes, size
-    besides = [0.12 + max(map(width, _tick_texts(axes.yaxis)), default=0) for axes in panels]
+    besides = [0.16 + max(map(width, _tick_texts(axes.yaxis)), default=0) for axes in panels]
     below, overhang = map(max, zip(*(_fit_x_ticks(axes, wide) for axes in panels), strict=True))
     beside = max(besides[::columns])
     for axes in panels:

@@ -6,6 +6,7 @@ from bpnn.evaluation.scores import Scores
 from bpnn.messages import Message
 from bpnn.report.grids import METRICS, Grid, metric_cell
 from bpnn.study.result import Study
+from bpnn.study.scheme import Scheme
 
 _MOST_FOLDS, _MOST_MISTAKES = 20, 10
 
@@ -16,12 +17,19 @@ def fold_grid(study: Study, target: str) -> Grid:
         Message("training rows (not a score)"): study.training_scores[target]
     }
     if study.scheme.kind != "loo" and 1 < len(study.scheme.splits) <= _MOST_FOLDS:
-        for number, scores in enumerate(study.fold_scores, 1):
-            rows[Message("fold {number}", number=number)] = scores[target]
+        for place, scores in enumerate(study.fold_scores):
+            rows[_fold_name(study.scheme, place)] = scores[target]
     rows[Message("held-out rows (quote these)")] = overall = study.scores["network"][target]
     names = {m: name for m, name in (METRICS | {"mse": "MSE"}).items() if m in overall}
     cells = [[name, *(metric_cell(m, row[m]) for m in names)] for name, row in rows.items()]
     return Grid([target, *names.values()], cells)
+
+
+def _fold_name(scheme: Scheme, place: int) -> Message:
+    repeat, fold = divmod(place, len(scheme.splits) // scheme.repeats)
+    if scheme.repeats == 1:
+        return Message("fold {number}", number=fold + 1)
+    return Message("repeat {repeat}, fold {number}", repeat=repeat + 1, number=fold + 1)
 
 
 def mistake_grid(study: Study) -> Grid:

@@ -12,7 +12,7 @@ from bpnn.report.charts.chart import Chart, first_shown
 from bpnn.report.charts.classes import class_charts, class_fit
 from bpnn.report.charts.inputs import input_charts
 from bpnn.report.charts.numbers import number_charts, number_fit
-from bpnn.report.charts.training import network_chart, run_charts
+from bpnn.report.charts.training import fit_charts, run_charts
 from bpnn.report.grids import MOST_TARGETS, Grid
 from bpnn.study.compare import Comparison
 from bpnn.study.compress import Compression
@@ -21,6 +21,7 @@ from bpnn.study.explain import MAX_INPUTS
 from bpnn.study.forecast import Forecast
 from bpnn.study.optimize import Optimum
 from bpnn.study.result import Study
+from bpnn.study.verdict import Contest
 from bpnn.tables import Table
 
 Block = str | Grid | Chart
@@ -35,7 +36,7 @@ _RESULT, _TRAINING, _READING = (
 @dataclass
 class Outline:
     title: Message
-    source: str
+    source: list[str]  # the file and the sheet
     verdicts: list[Message]
     warnings: list[Message]
     sections: dict[Message, list[Block]]
@@ -140,14 +141,21 @@ def _side_by_side(study: Study) -> Iterator[Block]:
 def _training(study: Study) -> Iterator[Block]:
     if (count := len(study.model.networks)) > 1:
         yield Message("The model blends {count} networks; these figures show one.", count=count)
-    yield from run_charts(study.fit.runs[0])
-    yield network_chart(study.model)
+    yield from fit_charts(study.fit)
 
 
 def _inputs(study: Study) -> Iterator[Block]:
+    if study.importance is not None:
+        yield _loss_meaning(study.contest)
     yield from input_charts(study)
     if len(study.model.inputs) > MAX_INPUTS:
         yield Message("Importance is not measured for more than {most:,} inputs.", most=MAX_INPUTS)
+
+
+def _loss_meaning(contest: Contest) -> Message:
+    if contest.classifies:
+        return Message("The Brier score is the squared error of the predicted probabilities.")
+    return Message("Relative MSE is the mean squared error over the target's variance.")
 
 
 def _new_rows(study: Study) -> Iterator[Block]:
@@ -172,6 +180,7 @@ def _comparison(comparison: Comparison) -> Outline:
             Message("Scores from {validation}:", validation=comparison.scheme.description),
             jobs.comparison_chart(comparison),
             grids.comparison_grid(comparison),
+            _loss_meaning(comparison.contest),
         ],
         _READING: _reading(data, data.notes),
     }
@@ -216,7 +225,7 @@ def _outline(
     sections: dict[Message, Any], said: Iterable[Message],
 ) -> Outline:  # fmt: skip
     filled = {name: list(_bounded(blocks)) for name, blocks in sections.items()}
-    source = table.path.name if table and table.path else ""
+    source = list(filter(None, [table.path.name, table.sheet])) if table and table.path else []
     kept = {name: blocks for name, blocks in filled.items() if blocks}
     warnings = some(result.warnings, _MOST_ROWS)
     return Outline(title, source, verdicts, warnings, kept, list(said), result.command)

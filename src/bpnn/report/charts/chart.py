@@ -45,8 +45,8 @@ def line(axes: Axes, x: Any, y: Any, name: str, style: int = 0, marked: bool = F
 
 def dots(axes: Axes, x: Any, y: Any, name: str = "", style: int = 0) -> None:
     colour, _, marker = _LINES[style]
-    size = 5 if len(x) < 100 else 3
-    axes.plot(x, y, marker, color=colour, mfc="none", mew=0.8, ms=size, label=label(name))
+    size, fill = 5 if len(x) < 100 else 3, colour if style else "none"
+    axes.plot(x, y, marker, color=colour, mfc=fill, mew=0.8, ms=size, label=label(name))
 
 
 def guide(axes: Axes, x: Sequence[Any], y: Sequence[Any], name: str = "") -> None:

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import LogLocator, NullLocator
 
 from bpnn.messages import Message
-from bpnn.model import Classes, Model
+from bpnn.model import Classes, Model, Network
 from bpnn.report.charts.chart import (
     BLUE,
     GREY,
@@ -22,7 +22,7 @@ from bpnn.report.charts.chart import (
     whole_ticks,
 )
 from bpnn.report.lettering import label, width
-from bpnn.training import Run
+from bpnn.training import Fit, Run
 
 _MOST_UNITS, _MOST_EPOCHS = 9, 600
 _CURVES = {
@@ -30,6 +30,23 @@ _CURVES = {
     "validation": Message("validation"),
     "test": Message("test (never used to stop)"),
 }
+
+
+def fit_charts(fit: Fit) -> Iterator[Chart]:
+    """Of a blend, the first network with a curve worth seeing: some kinds start at their best."""
+    pairs = (
+        (run, network)
+        for run in fit.runs
+        for network in fit.model.networks
+        if _falls(run) and run.weights.shape == network.weights.shape
+    )
+    run, network = next(pairs, (fit.runs[0], fit.model.networks[0]))
+    yield from run_charts(run)
+    yield _network(fit.model, network)
+
+
+def _falls(run: Run) -> bool:
+    return len(run.train) > 1 and run.train.min() < 0.9 * run.train[0]
 
 
 def run_charts(run: Run) -> Iterator[Chart]:
@@ -64,8 +81,8 @@ def _epochs(run: Run, error: Message) -> Chart:
     )
     if len(run.validation):
         caption = Message(
-            "The error falls as the network learns; where the validation error turns up while the "
-            "training error still falls, it has begun to overfit."
+            "The error should fall as the network learns; if the validation error turns up while "
+            "the training error still falls, it has begun to overfit."
         )
     title = Message("Error by epoch")
     return Chart("training", title, caption, table, draw, Message("epoch"), error, size=WIDE)
@@ -99,9 +116,8 @@ def _error_axis(axes: Axes, rows: pd.DataFrame) -> None:
         axes.yaxis.set_major_formatter("{x:g}")
 
 
-def network_chart(model: Model) -> Chart:
-    network, target = model.networks[0], model.target
-    sizes, features = network.shape.sizes, model.encoding.features
+def _network(model: Model, network: Network) -> Chart:
+    sizes, features, target = network.shape.sizes, model.encoding.features, model.target
     outputs = target.labels if isinstance(target, Classes) else target.names
     table = pd.DataFrame(
         {"layer": range(len(sizes)), "units": sizes, "activation": ["", *network.shape.activations]}
