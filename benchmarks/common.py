@@ -1,13 +1,18 @@
 """What the benchmarks share: timing, and the outside tables."""
 
 import json
+import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).resolve().parents[1]
+BPNN = [sys.executable, "-m", "bpnn"]
 # Other people's tables, listed with their credits in index.json. They stay out of the project.
 SUITE = ROOT.parent / "shared" / "data" / "suite"
 
@@ -32,3 +37,27 @@ def best_time(function, *arguments, repeats=3, clock=time.process_time):
             function(*arguments)
             times.append(clock() - start)
     return min(times)
+
+
+def measure(*command, cwd=None):
+    """A program's wall time in seconds and its peak memory in MB. POSIX only."""
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"failed: {command}")
+    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def simulated_table(rows, columns=20):
+    """Friedman's first function of five columns, with noise; the other columns are idle."""
+    rng = np.random.default_rng(rows)
+    x = rng.random((rows, columns))
+    y = (
+        10 * np.sin(np.pi * x[:, 0] * x[:, 1])
+        + 20 * (x[:, 2] - 0.5) ** 2
+        + 10 * x[:, 3]
+        + 5 * x[:, 4]
+    )
+    return pd.DataFrame(x).add_prefix("x").assign(y=y + rng.normal(size=rows)).round(4)

@@ -7,7 +7,6 @@ import argparse
 import json
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -16,7 +15,8 @@ from pathlib import Path
 from urllib.parse import urlencode, urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
-BPNN = [sys.executable, "-m", "bpnn"]
+from common import BPNN
+
 POLL_SECONDS = 0.2  # as the page's script waits
 browser = build_opener(HTTPCookieProcessor(), ProxyHandler({}))
 
@@ -38,7 +38,7 @@ def main() -> None:
             commands.append(time.perf_counter() - start)
             with app(folder) as home:  # a new one each time, as a first run is its slowest
                 start = time.perf_counter()
-                waits += upload_to_report(home, options.file, options.target)
+                waits += upload_to_report(home, options.file, {"target": options.target})
                 pages.append(time.perf_counter() - start)
     page, command_time = statistics.median(pages), statistics.median(commands)
     print(
@@ -62,7 +62,7 @@ def app(folder: str) -> Iterator[str]:
             process.terminate()
 
 
-def upload_to_report(home: str, file: Path, target: str) -> list[float]:
+def upload_to_report(home: str, file: Path, values: dict, job: str = "train") -> list[float]:
     """Do what a browser does. Returns how long each answer took while the work went on."""
     edge = "bpnn-benchmark-boundary"
     head = (
@@ -71,7 +71,7 @@ def upload_to_report(home: str, file: Path, target: str) -> list[float]:
     body = head.encode() + file.read_bytes() + f"\r\n--{edge}--\r\n".encode()
     kind = {"Content-Type": f"multipart/form-data; boundary={edge}"}
     run = browser.open(Request(urljoin(home, "tables"), body, kind)).url
-    browser.open(f"{run}/start/train", urlencode({"target": target}).encode()).read()
+    browser.open(f"{run}/start/{job}", urlencode(values).encode()).read()
     waits = []
     while True:
         for address in (home, f"{run}/progress"):  # a whole page, and the poll

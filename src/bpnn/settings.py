@@ -434,3 +434,14 @@ class Saving(Record):
         _candidates(choice("png", "svg", "pdf")),
         Message("Also save each figure, as png, svg or pdf, and the numbers behind it."),
     )
+
+
+# The headings under which the help and the page list the settings.
+GROUPS: dict[type[Record], Message] = {
+    Columns: Message("Columns"),
+    Recipe: Message("The default recipe"),
+    Classing: Message("Classes"),
+    Testing: Message("Testing"),
+    Design: Message("One plain network, instead of the default recipe"),
+    Reading: Message("Reading the file"),
+}

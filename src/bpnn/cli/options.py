@@ -6,18 +6,9 @@ from typing import Any
 
 import click
 
-from bpnn import settings
 from bpnn.messages import Message, say, translate
-from bpnn.settings import SWITCH, Record, flag
+from bpnn.settings import GROUPS, SWITCH, Record, flag
 
-GROUPS: dict[type[Record], Message] = {
-    settings.Columns: Message("Columns"),
-    settings.Recipe: Message("The default recipe"),
-    settings.Classing: Message("Classes"),
-    settings.Testing: Message("Testing"),
-    settings.Design: Message("One plain network, instead of the default recipe"),
-    settings.Reading: Message("Reading the file"),
-}
 # What click itself says to users. It is translated in our catalogue, as click ships none.
 CLICK_TEMPLATES = (
     "Usage:",

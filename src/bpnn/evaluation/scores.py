@@ -76,7 +76,7 @@ def number_scores(tested: Tested, predicted: np.ndarray, target: int) -> Scores:
 def class_scores(
     tested: Tested, probabilities: np.ndarray, chosen: np.ndarray
 ) -> tuple[Scores, list[Scores]]:
-    """ACC, SE, SP and AUC overall, and the last three for each class against the rest.
+    """ACC, SE, SP, AUC and the probabilities' MSE; and SE, SP and AUC for each class.
 
     With two classes the overall scores are the second's; with more, the means over classes.
     """
@@ -105,7 +105,8 @@ def class_scores(
     scores = [
         {name: share and share.score() for name, share in row.items()} for row in (overall, *each)
     ]
-    return scores[0], scores[1:]
+    squares = row_losses(tested.truth, probabilities, None) / classes
+    return scores[0] | {"mse": _positive_mean(tested, np.maximum(squares, 0))}, scores[1:]
 
 
 def confusion(tested: Tested, chosen: np.ndarray, classes: int) -> np.ndarray:

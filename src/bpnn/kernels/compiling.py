@@ -18,7 +18,7 @@ _BARE: dict[str, Any] = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
-_INNER = _BARE | {"no_cpython_wrapper": True}
+_INNER: dict[str, Any] = _BARE | {"no_cpython_wrapper": True}
 _SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
 
 

@@ -250,7 +250,10 @@ def _spread(values: np.ndarray | None) -> str:
 def _cells(column: pd.Series) -> list[str]:
     known = column.dropna()
     if column.dtype.kind == "f" and (known % 1 != 0).any():
-        return [number(value, np.ptp(known)) for value in column]
+        spread = (
+            np.ptp(known) if np.ptp(known) > 1e-12 * known.abs().max() else None
+        )  # not rounding
+        return [number(value, spread) for value in column]
     return [_text(value) for value in column]
 
 

@@ -183,8 +183,8 @@ def compression_methods(compression: Compression) -> Iterator[Message]:
     )
     if "held_out" in compression.errors:
         yield Message("About a fifth of the rows were held out from both, to test them.")
-    yield compression.run.ending
-    yield _software()
+    yield from compression.method
+    yield _software(compression.seed)
 
 
 def optimum_methods(optimum: Optimum) -> Iterator[Message]:
@@ -196,12 +196,10 @@ def optimum_methods(optimum: Optimum) -> Iterator[Message]:
     )
     if optimum.model.margins is not None:
         yield Message("The 90% prediction intervals come from the errors on held-out rows.")
-    yield _software()
+    yield _software(optimum.seed)
 
 
-def _software(seed: int | None = None) -> Message:
-    if seed is None:  # the command below the paragraph has it
-        return Message("The software was bpnn {version}.", version=__version__)
+def _software(seed: int) -> Message:
     return Message(
         "The software was bpnn {version}, with random seed {seed}.", version=__version__, seed=seed
     )

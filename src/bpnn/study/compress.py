@@ -33,8 +33,10 @@ class Compression:
     # scaled columns after going through the codes.
     errors: dict[str, dict[str, float]]
     run: Run
+    method: list[Message]
     notes: list[Message]
     warnings: list[Message]
+    seed: int
     command: str
 
     @property
@@ -87,7 +89,19 @@ def run_compression(source: Any, settings: Compressing, progress: Progress) -> C
             "Inputs: {names} (change with --inputs or --ignore).", names=some(roles.inputs, 12)
         ),
         *describe_roles(roles),
+        coder.method[0],
         coder.run.ending,
     ]
     repeat = command("compress", table, repeatable(settings) | {"dims": settings.dims})
-    return Compression(table, roles.inputs, codes, errors, coder.run, notes, table.warnings, repeat)
+    return Compression(
+        table,
+        roles.inputs,
+        codes,
+        errors,
+        coder.run,
+        coder.method,
+        notes,
+        table.warnings,
+        settings.seed,
+        repeat,
+    )

@@ -82,6 +82,8 @@ def prepare(table: Table, settings: Columns) -> Data:
         Message("Inputs: {names} (change with --inputs or --ignore).", names=some(roles.inputs, 12))
     )
     notes += describe_roles(roles)
+    if roles.time or roles.by_row:
+        notes.append(Message("Rows are tested in time order (change with --time)."))
     rows, row_notes = usable_rows(table, target, roles.inputs if settings.missing == "drop" else [])
     times = row_times(table, roles, rows)
     if times is not None:

@@ -37,6 +37,7 @@ class Optimum:
     rows: pd.DataFrame
     warnings: list[Message]
     notes: list[Message]
+    seed: int
     command: str
 
     @property
@@ -113,7 +114,7 @@ def run_optimization(source: Model | PathLike, settings: Optimizing, progress: P
         f"--fix {quote(f'{column}={value}')}" for column, value in (settings.fix or {}).items()
     ]
     repeat = " ".join([*words, f"--seed {settings.seed}"])
-    return Optimum(model, path, name, highest, rows, warnings, notes, repeat)
+    return Optimum(model, path, name, highest, rows, warnings, notes, settings.seed, repeat)
 
 
 def _column(names: list[str], spec: str, flag: str) -> str:

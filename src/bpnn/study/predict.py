@@ -61,6 +61,11 @@ class Predictions:
         return frame
 
 
+def suffix_for(name: str) -> str:
+    """Predictions for a workbook go to a workbook, and those for text to CSV."""
+    return ".xlsx" if Path(name).suffix.lower().startswith((".xls", ".ods")) else ".csv"
+
+
 def predict_file(model: Model, path: PathLike, out: Path, reading: Reading) -> Predictions:
     result = Predictions(model, out)
     pieces = read_pieces(path, known=model.kinds, wanted=model.inputs, **reading.given(Reading))

@@ -21,7 +21,7 @@ from bpnn.training import Examples
 LARGE_TABLE = 30_000
 MAX_FOLDS = 2000
 # The standard errors of cross-validation are widened by this; see `Tested`.
-_WIDEN = 1.2
+_WIDEN = 1.35
 
 
 @dataclass
@@ -113,7 +113,7 @@ def _cross_validation(examples: Examples, settings: Settings, rng: np.random.Gen
         splits = forward_folds(examples.times, folds)
         words = Message(
             "tests on later rows only: the later half in {folds:# step|# steps}, each after "
-            "training on all earlier rows (change with --time)",
+            "training on all earlier rows",
             folds=len(splits),
         )
         return Scheme("forward", splits, examples, words)

@@ -105,7 +105,11 @@ def _run_fold(
     weighted = with_class_settings(training, settings)
     models = {"network": fit.model, "linear": fit_linear(weighted, rng)}
     outputs = {name: m.outputs(m.encoding.values(testing.inputs)) for name, m in models.items()}
-    outputs["constant"] = np.tile(np.average(weighted.wanted, 0, weighted.weights), (len(test), 1))
+    # Stratified folds use every row's class. A guess from the training rows alone would be low
+    # for just the classes being tested, and too easy to beat.
+    stratified = isinstance(target, Classes) and scheme.kind in ("folds", "loo")
+    known = with_class_settings(examples, settings) if stratified else weighted
+    outputs["constant"] = np.tile(np.average(known.wanted, 0, known.weights), (len(test), 1))
     if examples.times is not None and not isinstance(target, Classes) and scheme.table is None:
         # The row just before, which a forecaster would know; rows of one moment share theirs.
         before = np.searchsorted(examples.times, examples.times[test]) - 1

@@ -63,13 +63,8 @@ class Contest:
             -1: Message("the network is worse than the linear model ({p})", p=p),
         }[linear.sign]
         beats = {name: self.compare("network", name).sign > 0 for name in self.outputs}
-        if "constant" in beats and not beats["constant"]:
-            if self.compare("linear", "constant").sign > 0:
-                return Message(
-                    "The network does not clearly beat a constant guess, though the linear model "
-                    "does; {clause}.",
-                    clause=clause,
-                )
+        beats_constant = beats.get("constant", True)
+        if not beats_constant and self.compare("linear", "constant").sign <= 0:
             if beats.get("last", True):
                 return Message(
                     "Nothing clearly beats a constant guess, so these inputs have not been shown "
@@ -82,6 +77,12 @@ class Contest:
         if not beats.get("last", True):
             return Message(
                 "The network does not clearly beat the last-value forecast; {clause}.",
+                clause=clause,
+            )
+        if not beats_constant:
+            return Message(
+                "The network does not clearly beat a constant guess, though the linear model "
+                "does; {clause}.",
                 clause=clause,
             )
         if not beats.get("seasonal", True):

@@ -167,6 +167,16 @@ def _warnings(table: Table, columns: dict[str, Column]) -> list[Message]:
         for name, column in columns.items()
         if (alike := _alike(column.values))
     ]
+    warnings += [
+        Message(
+            "In {column}, {labels} differ only in case or spacing, so they are read as one label. "
+            "If they are different, such as genotypes, rename them.",
+            column=name,
+            labels=some([*map(quoted, [*_labels(column.values), *column.merged])]),
+        )
+        for name, column in columns.items()
+        if column.merged and len(_labels(column.values)) == 1
+    ]
     doubtful = {name: column.doubtful for name, column in columns.items() if column.doubtful}
     if numbers := [name for name in doubtful if table.kind(name) == "number"]:
         warnings.append(

@@ -12,8 +12,8 @@ import pandas as pd
 from bpnn.tables.grid import Grid
 from bpnn.tables.numbers import PLAIN
 
-TEXT_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "None", "#N/A", "#DIV/0!"]
-TEXT_GAPS += ["?", "-", "--", "—", "/", "无", "缺失"]
+_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "None", "#N/A", "#DIV/0!"]
+_GAPS += ["?", "-", "--", "—", "/", "无", "缺失"]
 
 
 class Bulk:
@@ -42,7 +42,7 @@ class Bulk:
         options: dict[str, Any] = {
             "sep": r"\s+" if self.delimiter == " " else self.delimiter,
             "dtype": {at: object for at in self.positions if at not in numbers},
-            "na_values": {at: TEXT_GAPS if at in numbers else [""] for at in self.positions},
+            "na_values": {at: _GAPS if at in numbers else [""] for at in self.positions},
         }
         if isinstance(source, Path):
             options |= {"skiprows": first - 1, "compression": "gzip" if _packed(source) else None}
@@ -80,9 +80,7 @@ def _packed(path: Path) -> bool:
 
 
 def _plain_numbers(cells: np.ndarray, mark: str) -> np.ndarray | None:
-    texts = [
-        cell.strip() if isinstance(cell, str) and cell not in TEXT_GAPS else "" for cell in cells
-    ]
+    texts = [cell.strip() if isinstance(cell, str) and cell not in _GAPS else "" for cell in cells]
     if any(texts) and all(map(PLAIN[mark].fullmatch, filter(None, texts))):
         return np.array([float(text.replace(",", ".") or "nan") for text in texts])
     return None

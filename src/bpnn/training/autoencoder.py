@@ -7,8 +7,10 @@ import numpy as np
 from bpnn.errors import SettingError
 from bpnn.evaluation.splits import hold_out
 from bpnn.kernels import Objective, Rows, Shape
+from bpnn.messages import Message
 from bpnn.model import Network, Numbers, Steps
 from bpnn.settings import Compressing, Design
+from bpnn.training.describe import describe_plain
 from bpnn.training.plain import train_network
 from bpnn.training.plan import make_plan
 from bpnn.training.records import Run
@@ -21,6 +23,7 @@ class Coder:
     encode: Steps  # from an Encoding's matrix to the codes
     decode: Steps  # and back
     run: Run
+    method: list[Message]
 
 
 def fit_autoencoder(
@@ -48,7 +51,7 @@ def fit_autoencoder(
     )
     design = replace(replace(defaults, **settings.given(Design)), hidden=sizes[1:-1])
     target = Numbers(tuple(map(str, range(width))))
-    plan, _ = make_plan(design, target, rows)
+    plan, _ = make_plan(design, target, rows, width)
     half = (*[plan.activation] * len(hidden), "linear")
     shape = replace(plan.shape(width, target, rows), activations=half + half)
     forth, back = fit_target_scaling(matrix, plan.scaling)
@@ -62,4 +65,9 @@ def fit_autoencoder(
         Shape(part, half, plan.steepness) for part in (sizes[: len(half) + 1], sizes[len(half) :])
     )
     encoder = Network(first, run.weights[: first.n_weights])
-    return Coder((forth, encoder), (Network(second, run.weights[first.n_weights :]), back), run)
+    return Coder(
+        (forth, encoder),
+        (Network(second, run.weights[first.n_weights :]), back),
+        run,
+        describe_plain(plan, shape, run, len(stop)),
+    )

@@ -3,6 +3,7 @@
 With e = output − target and J = ∂e/∂w, both take steps Δ = −(JᵀJ + damping·I)⁻¹(Jᵀe + pull·w).
 """
 
+import math
 from collections.abc import Generator
 from typing import Self
 
@@ -43,11 +44,11 @@ class Linearised:
     def step(self, damping: float, pull: float = 0.0) -> np.ndarray | None:
         """Δ, or None where the system is singular."""
         j, system = self.jacobian, np.array(self.square.T, order="F")
-        system[np.diag_indices_from(system)] += damping
+        system.T.flat[:: len(system) + 1] += damping
         towards_zero = pull / damping * self.w
         right = self.gradient + pull * self.w if j is None else self.errors - j @ towards_zero
         _, solved, failed = lapack.dposv(system, right, lower=True, overwrite_a=True)
-        if failed or not np.isfinite(solved).all():
+        if failed or not math.isfinite(solved @ solved):
             return None
         return -solved if j is None else -(solved @ j + towards_zero)
 

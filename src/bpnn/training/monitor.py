@@ -1,5 +1,6 @@
 """When to stop training, and which weights to keep. Every trainer is watched by this."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +39,8 @@ class Monitor:
         self.looks: list[int] = []
         self.weights, self.kept, self.kept_epoch, self.lowest = start, start, 0, np.inf
         self.fails = 0
+        # Losses that were added up while the weights changed cannot judge a goal.
+        self.running = False
         # From the kernels' loss, ½Σe² or cross-entropy per row, to the error that users see.
         self.unit = 1.0 if train.entropy else 2 / train.shape.sizes[-1]
         self._watch(start)
@@ -51,12 +54,14 @@ class Monitor:
     def look(self, weights: np.ndarray, losses: list[float]) -> Stop | None:
         """Take the weights after some more epochs, and those epochs' losses."""
         self.losses += losses
-        if not (np.isfinite(losses[-1]) and np.isfinite(weights).all()):
+        if not (math.isfinite(losses[-1]) and np.isfinite(weights).all()):
             raise self._diverged()
         before, self.weights, stops = self.weights, weights, self.stops
         self._watch(weights)
-        if stops.goal is not None and self.unit * self.train.loss(weights) <= stops.goal:
-            return "goal"
+        if stops.goal is not None:
+            loss = self.train.loss(weights) if self.running else losses[-1]
+            if self.unit * loss <= stops.goal:
+                return "goal"
         if stops.row_goal is not None:
             errors = self.train.outputs(weights) - self.train.rows.targets[self.train.rows.picks]
             if np.abs(errors).max() <= stops.row_goal:
@@ -71,7 +76,7 @@ class Monitor:
         if self.stops.has_rate:
             # Errors can grow without end and still be finite when training stops.
             untrained = max(self.train.loss(self.start), self.train.loss(0 * self.start))
-            if self.train.loss(self.weights) > untrained * (100 if self.kept_epoch else 2):
+            if self.train.loss(self.weights) > untrained * (100 if self.kept_epoch else 10):
                 raise self._diverged()
         return Run(
             self.kept,
@@ -111,7 +116,7 @@ class Monitor:
 def run_descent(monitor: Monitor, rule: StepRule, seed: int, progress: Progress) -> Run:
     """Train by SGD or AdamW, returning from the kernel only to look or to report progress."""
     descent = Descent(monitor.train, monitor.start, rule, seed)
-    per_epoch, stop = descent.steps_per_epoch, None
+    per_epoch, stop, monitor.running = descent.steps_per_epoch, None, True
     every = max(1, descent.steps_per_call // per_epoch) if monitor.is_idle else monitor.stops.every
     while stop is None:
         next_look = min(descent.step + every * per_epoch, descent.total_steps)

@@ -70,7 +70,7 @@ class Setup:
 
     @classmethod
     def of(cls, examples: Examples, design: Design) -> Self:
-        plan, notes = make_plan(design, examples.target, len(examples))
+        plan, notes = make_plan(design, examples.target, *examples.inputs.shape)
         encoding = Encoding.fit(examples.inputs)
         shape = plan.shape(len(encoding.features), examples.target, len(examples))
         scaling = fit_scaling(examples.sample(encoding), plan.scaling)

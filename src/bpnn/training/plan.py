@@ -124,7 +124,9 @@ class Plan:
         return shape
 
 
-def make_plan(design: Design, target: Numbers | Classes, rows: int) -> tuple[Plan, list[Message]]:
+def make_plan(
+    design: Design, target: Numbers | Classes, rows: int, inputs: int
+) -> tuple[Plan, list[Message]]:
     """The user's settings win over the preset's, and those over the trainer's defaults.
 
     Also returns a note for each setting that was given but has no effect.
@@ -142,11 +144,12 @@ def make_plan(design: Design, target: Numbers | Classes, rows: int) -> tuple[Pla
     two_classes = isinstance(target, Classes) and len(target.labels) == 2
     likelihood = "sigmoid" if two_classes and name != "matlab" else "softmax"
     chosen |= _output_layer(chosen, given, classifies, likelihood)
+    chosen.setdefault("init", _usual_start(chosen.get("activation"), inputs))
     if chosen.get("batch_size") == "all":
         chosen["batch_size"] = rows
     if chosen["trainer"] == "br":
         chosen["validation_fraction"] = 0.0
-    plan = Plan(**_trainer_defaults(chosen, rows) | chosen)
+    plan = Plan(**_trainer_defaults(chosen, rows, inputs) | chosen)
     unused = [setting.name for setting in fields(plan) if not plan.uses(setting.name)]
     notes = [_no_effect(plan, setting) for setting in unused if given.get(setting)]
     return (replace(plan, momentum=0.0) if "momentum" in unused else plan), notes
@@ -187,18 +190,27 @@ def _output_layer(
     return {"loss": loss, "output_activation": output or likelihood}
 
 
-def _trainer_defaults(chosen: dict[str, Any], rows: int) -> dict[str, Any]:
+def _usual_start(activation: str | None, inputs: int) -> str:
+    # Nguyen-Widrow tiles the inputs' range with units, which a few units can do only for one or
+    # two inputs. With more, its large weights overfit.
+    return (
+        "nguyen-widrow"
+        if inputs <= 2 and activation not in ("relu", "silu", "linear")
+        else "glorot"
+    )
+
+
+def _trainer_defaults(chosen: dict[str, Any], rows: int, inputs: int) -> dict[str, Any]:
     trainer = chosen["trainer"]
     if trainer not in _BY_BATCH:
-        saturates = chosen.get("activation") not in ("relu", "silu", "linear")
-        return {"init": "nguyen-widrow" if saturates else "he", "momentum": 0.9}
+        return {"momentum": 0.9}
     batch = chosen.get("batch_size", 32 if rows <= 10_000 else 256)
     steps = math.ceil(rows / batch)
     wide = max(chosen.get("hidden") or [0]) > 64
     return {
-        "init": "he" if chosen.get("activation") in ("relu", "silu") else "glorot",
         "batch_size": batch,
-        "learning_rate": 0.003 if wide and trainer == "adam" else 0.01,
+        # Every weight into a unit moves at once, so many inputs need smaller steps.
+        "learning_rate": min(0.003 if wide and trainer == "adam" else 0.01, 0.5 / inputs),
         "epochs": min(max(5_000_000 // rows, 20), 1000),
         "patience": min(max(600 // steps, 10), 200),
     }

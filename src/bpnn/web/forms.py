@@ -14,13 +14,6 @@ from bpnn.settings import SWITCH, Record, flag
 JOBS = {"train": (), "compare": ("hidden", "trainer", "init"), "forecast": ("horizon",)}
 # Columns are ticked and the language has its switch. `test` would name a file outside the run.
 _NOT_TYPED = ("target", "inputs", "ignore", "lang", "test")
-_GROUPS: dict[type[Record], Message] = {
-    settings.Recipe: Message("The default recipe"),
-    settings.Columns: Message("Columns"),
-    settings.Classing: Message("Classes"),
-    settings.Testing: Message("Testing"),
-    settings.Design: Message("One plain network, instead of the default recipe"),
-}
 
 
 @dataclass
@@ -52,7 +45,7 @@ def job_fields(job: str) -> tuple[list[Field], dict[Message, list[Field]]]:
         del left[name]
     groups = {
         title: [left.pop(name) for name in form_fields(group) if name in left]
-        for group, title in _GROUPS.items()
+        for group, title in settings.GROUPS.items()
     }
     groups[Message("Options")] = list(left.values())
     return main, {title: group for title, group in groups.items() if group}

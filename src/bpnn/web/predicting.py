@@ -15,7 +15,7 @@ from bpnn.model import CategoryInput, Classes, Model, load
 from bpnn.report.grids import frame_grid, lone_score_grid, number
 from bpnn.settings import Reading
 from bpnn.study.commands import command
-from bpnn.study.predict import predict_file
+from bpnn.study.predict import predict_file, suffix_for
 from bpnn.tables import as_table
 from bpnn.tables.labels import cell_text
 from bpnn.web.names import Alias, own_name
@@ -79,7 +79,7 @@ def predict_upload(run: Run, file: FileStorage, values: dict[str, Any]) -> str:
     """Write the predictions, and beside them what to show of them. Returns their id."""
     id, name, reading = new_id(), own_name(file.filename), Reading.of(values)
     own = PurePosixPath(name)
-    suffix = ".xlsx" if own.suffix.lower().startswith((".xls", ".ods")) else ".csv"
+    suffix = suffix_for(name)
     alias = Alias(write_file(run.folder / "predicted" / f"{id}.upload", file.save), name)
     try:
         with alias.in_errors():

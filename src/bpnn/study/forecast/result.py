@@ -21,18 +21,10 @@ class Forecast(Study):
     origins: pd.DataFrame  # the `origin` period and `step` of each of the contest's rows
     ahead: dict[str, np.ndarray]  # "predicted", "low" and "high", each (horizon, targets)
 
-    @cached_property
+    @property
     def times(self) -> pd.Series:
-        """The time of every period, past and future: the file's own where it has one."""
-        series, time = self.series, self.data.roles.time
-        if time is None:
-            return pd.Series(np.arange(len(series.rows)) + 1, name="period")
-        times = series.table.frame[time].reindex(series.rows).reset_index(drop=True)
-        missing = np.flatnonzero(series.rows < 0)
-        times.iloc[missing] = series.calendar.label(missing)
-        return (
-            times.astype("int64") if times.dtype.kind == "f" and (times % 1 == 0).all() else times
-        )
+        """The time of every period, past and future."""
+        return self.series.times
 
     @property
     def forecasts(self) -> pd.DataFrame:

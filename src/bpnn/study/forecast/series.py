@@ -44,8 +44,8 @@ class History:
 class Series:
     table: Table
     roles: Roles
-    calendar: Calendar
     rows: np.ndarray  # each period's position in the table, or -1; it covers the horizon
+    times: pd.Series  # of each period
     history: History
     horizon: int
     notes: list[Message]
@@ -138,7 +138,19 @@ def make_series(table: Table, settings: Forecasting) -> Series:
                 numbers=numbers,
             )
         )
-    return Series(table, roles, calendar, rows, history, horizon, notes)
+    return Series(
+        table, roles, rows, _times(by_period, roles.time, calendar), history, horizon, notes
+    )
+
+
+def _times(by_period: pd.DataFrame, time: str | None, calendar: Calendar) -> pd.Series:
+    """The file's own times, and the calendar's for the periods that it lacks."""
+    if time is None:
+        return pd.Series(by_period.index + 1, name="period")
+    times = by_period[time].copy()
+    missing = np.flatnonzero(times.isna())
+    times.iloc[missing] = calendar.label(missing)
+    return times.astype("int64") if times.dtype.kind == "f" and (times % 1 == 0).all() else times
 
 
 def _roles(table: Table, settings: Forecasting) -> Roles:

@@ -1,0 +1,138 @@
+"""Every feature through the command, Python and the page, on a small and a large table.
+
+python benchmarks/features.py [ROWS ...]
+
+Times are wall seconds. The last column is Python's time over that of the peer named beside it.
+Where no peer does the same job, it is one fit of scikit-learn's MLP on the same table.
+"""
+
+import sys
+import tempfile
+import time
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import page
+import pandas as pd
+from common import BPNN, best_time, measure, simulated_table
+from sklearn import decomposition, inspection, linear_model, neural_network
+
+import bpnn
+from bpnn import api, classic
+from bpnn.export import SUFFIXES, export_model
+from bpnn.report.page import report_page
+from bpnn.settings import TRAINERS, flag
+from bpnn.study.explain import permutation_rises
+from bpnn.tables import write_table
+
+wall = partial(best_time, repeats=1, clock=time.perf_counter)
+
+
+def show(name, python, peer, command=None, on_page=None):
+    seconds, memory = ("", "") if command is None else (f"{command[0]:.2f}", f"{command[1]:.0f}")
+    on_page = "" if on_page is None else f"{on_page:.2f}"
+    ratio = f"{python / peer[1]:.3g} x {peer[0]}"
+    print(f"{name:22}{seconds:>9}{memory:>7}{on_page:>8}{python:9.3f}   {ratio}", flush=True)
+
+
+def jobs(table, series, folder, home, mlp):
+    out = ["--out", folder / "run"]
+    cases = [
+        (f"train {name}", "train", table, {"trainer": name, "epochs": 50}) for name in TRAINERS
+    ]
+    cases += [
+        ("compare", "compare", table, {"hidden": "4-7", "epochs": 50}),
+        ("forecast", "forecast", series, {"horizon": 12}),
+        ("compress", "compress", table, {"dims": 3}),
+        ("trace", "trace", table, {}),
+        ("train quick", "train", table, {"effort": "quick"}),
+        ("train", "train", table, {}),
+        ("optimize", "optimize", folder / "run/model.bpnn", {"max": "y"}),
+    ]
+    for name, job, source, settings in cases:
+        settings |= {} if job in ("compress", "optimize") else {"target": "y"}
+        flags = [word for key, value in settings.items() for word in (flag(key), value)]
+        saves = {"trace": [], "optimize": ["--out", folder / "best"]}.get(job, out)
+        command, on_page = measure(*BPNN, job, source, *flags, *saves), None
+        if job in ("train", "compare", "forecast"):
+            on_page = wall(page.upload_to_report, home, source, settings, job)
+        show(name, wall(api.run, job, source, settings), mlp, command, on_page)
+
+
+def after_training(table, frame, folder, mlp, fitted):
+    model, x = bpnn.load(folder / "run"), frame.drop(columns="y")
+    read = ("read_csv", wall(pd.read_csv, table))
+    show("read", wall(bpnn.read_table, table), read, measure(*BPNN, "inspect", table))
+    command = measure(*BPNN, "predict", folder / "run", table, "--out", folder / "rows.csv")
+    show(
+        "predict, blend",
+        wall(model.predict, frame),
+        ("MLP.predict", wall(fitted.predict, x)),
+        command,
+    )
+    study = bpnn.train(frame, "y", hidden=100, epochs=5, folds=2)
+    rows, rng = study.training, np.random.default_rng(0)
+    permuted = wall(inspection.permutation_importance, fitted, x[:1000], frame["y"][:1000])
+    ours = wall(permutation_rises, study.model, rows, rows, np.ones(1), rng)
+    show("importance", ours, ("permutation_importance", permuted))
+    show("report", wall(report_page, study.record), mlp)
+    show("report and figures", wall(study.save, folder / "figures", "png"), mlp)
+    single = bpnn.train(frame, "y", epochs=5, folds=2).model
+    for to, suffix in SUFFIXES.items():
+        source = model if to in ("python", "onnx") else single
+        saved, path = source.save(folder / "source.bpnn"), folder / f"network{suffix}"
+        command = measure(*BPNN, "export", saved, "--to", to, "--out", path)
+        show(f"export {to}", wall(export_model, source, to, path), mlp, command)
+
+
+def classics(frame, mlp):
+    x, y = frame.drop(columns="y").to_numpy() - 0.5, frame["y"].to_numpy()
+    y, ten = (y - y.mean()) / y.std(), {"max_iter": 10, "tol": None}
+    pca = ("PCA", wall(decomposition.PCA(1).fit, x))
+    peers = {
+        classic.Perceptron(epochs=10): (
+            "Perceptron",
+            wall(linear_model.Perceptron(**ten).fit, x, y > 0),
+        ),
+        classic.DeltaRule(epochs=10): (
+            "SGDRegressor",
+            wall(linear_model.SGDRegressor(**ten).fit, x, y),
+        ),
+        classic.Hebb(epochs=1, learning_rate=1e-4): pca,
+        classic.Oja(epochs=10): pca,
+        classic.Elman(epochs=10): mlp,
+    }
+    for network, peer in peers.items():
+        wanted = y > 0 if isinstance(network, classic.Perceptron) else y
+        show(type(network).__name__, wall(network.fit, x, wanted), peer)
+    states = np.where(x > 0, 1, -1)
+    show("Hopfield", wall(classic.Hopfield().fit(states[:2]).predict, states), mlp)
+
+
+def main(sizes):
+    warnings.simplefilter("ignore")
+    for rows in sizes:
+        frame = simulated_table(rows, 12)
+        days = pd.date_range("2000-01-01", periods=rows, freq="h")
+        cycle = pd.DataFrame({"time": days, "y": frame["y"] + 10 * np.sin(days.hour * np.pi / 12)})
+        fitted = neural_network.MLPRegressor(random_state=0)
+        mlp = ("MLP.fit", wall(fitted.fit, frame.drop(columns="y"), frame["y"]))
+        print(
+            f"\n{f'{rows:,} rows':22}  command     MB    page   Python   (MLP.fit: {mlp[1]:.2f} s)"
+        )
+        with tempfile.TemporaryDirectory() as name, page.app(name) as home:
+            folder = Path(name)
+            table, series = (
+                write_table(folder / "table.csv", frame),
+                write_table(folder / "series.csv", cycle),
+            )
+            bpnn.train(frame[:50], "y", effort="quick", folds=2).save(folder / "run")  # warms up
+            jobs(table, series, folder, home, mlp)
+            after_training(table, frame, folder, mlp, fitted)
+        classics(frame, mlp)
+
+
+if __name__ == "__main__":
+    main([int(rows) for rows in sys.argv[1:]] or [200, 50_000])
