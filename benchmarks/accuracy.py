@@ -46,7 +46,7 @@ REALMLP = {
     "mammography": 0.1481, "phoneme": 0.4078, "pima": 0.5752, "power_plant": 0.2068,
     "segment": 0.2069, "titanic": 0.5346, "vehicle": 0.4818, "wine_red": 0.8112, "yacht": 0.0582,
 }  # fmt: skip
-PARTS = ["line", "wide", "smooth", "ramped", "logs", "trend", "calibration"]
+PARTS = ["line", "wide", "smooth", "ramped", "logs", "axes", "trend", "calibration"]
 SETTINGS = {
     "quick": {"effort": "quick"},
     "thorough": {"effort": "thorough"},

@@ -58,6 +58,12 @@ def test_a_faint_band_is_read_from_spectra_with_more_columns_than_rows():
     assert "principal components" in " ".join(result.method)
 
 
+def test_one_mistyped_training_cell_does_not_hide_its_column():
+    (x, y), (new, truth) = surface(300), surface(300, 1)
+    x[0, 0] = 1e5
+    assert rmse(fit(examples_of(x, y)).model, new, truth) < 0.2
+
+
 def test_a_large_table_learns_a_step():
     x = np.random.default_rng(0).uniform(size=(4500, 2))
     y = (x[:, 0] > 0.5) + x[:, 1]

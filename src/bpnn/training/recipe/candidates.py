@@ -83,5 +83,5 @@ def choose_folds(examples: Examples, parts: Parts, rng: np.random.Generator) -> 
 
 
 def _visits(rows: int) -> float:
-    """How many rows a member is shown: about 100 epochs of 400 rows, and 6 of a million."""
+    """How many rows a member is shown in all: 75 times 400 rows, or 6 times a million."""
     return max(12_000, min(335 * rows**0.75, 1160 * rows**0.62))

@@ -113,15 +113,14 @@ def _draw_ramps(x: np.ndarray, measured: np.ndarray, bins: int, rng: np.random.G
         blocks.append(np.array([[column], [1], [0], [-_RAW_LIMIT], [_RAW_LIMIT]]))
         shares = np.concatenate([[0], (np.arange(bins) + rng.random()) / bins, [1]])
         edges = values[np.rint(shares * (len(values) - 1)).astype(int)]
-        edges = edges[np.diff(edges, prepend=-np.inf) > 1e-4]
+        # As fine as float32 allows: one wild value squeezes all the others together.
+        edges = edges[np.diff(edges, prepend=-np.inf) > 1e-5 * (np.abs(edges) + 1e-3)]
         if measured[column] and len(edges) > 2:
             scale = _HEIGHT / np.diff(edges)
             shift = -edges[:-1] * scale
-            mean = np.clip(
-                values[:: len(values) // 200 + 1, None] * scale + shift, 0, _HEIGHT
-            ).mean(0)
-            blocks.append(
-                np.array([np.full(len(scale), column), scale, shift - mean, -mean, _HEIGHT - mean])
-            )
+            some = values[:: len(values) // 200 + 1, None]
+            mean = np.clip(some * scale + shift, 0, _HEIGHT).mean(axis=0)
+            sources = np.full(len(scale), column)
+            blocks.append(np.array([sources, scale, shift - mean, -mean, _HEIGHT - mean]))
     columns, *lines = np.hstack(blocks)
     return Ramps(columns.astype(np.int64), *lines)
