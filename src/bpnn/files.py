@@ -24,7 +24,9 @@ def write_file(path: PathLike, content: bytes | str | Callable[[Path], object]) 
         if callable(content):
             content(draft)
         else:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.write_bytes(
+                content.encode(errors="replace") if isinstance(content, str) else content
+            )
         try:
             return draft.replace(path)
         except PermissionError:

@@ -120,9 +120,14 @@ def _pairs(value: Any) -> dict[Any, Any]:
     return dict(pair.rsplit("=", 1) for pair in pairs)
 
 
+def _text(value: Any) -> str:
+    # Under an ASCII locale, the bytes of a Chinese argument arrive undecoded.
+    return str(value).encode(errors="surrogateescape").decode(errors="replace")
+
+
 def _names(value: Any) -> tuple[str, ...]:
     several = isinstance(value, Iterable) and not isinstance(value, str)
-    return tuple(map(str, value if several else [value]))
+    return tuple(map(_text, value if several else [value]))
 
 
 def _switch(value: Any) -> bool:
@@ -144,14 +149,14 @@ def _class_weights(value: Any) -> Any:
 
 
 def _sheet(value: Any) -> str | int:
-    return int(value) if isinstance(value, numbers.Integral) else str(value)
+    return int(value) if isinstance(value, numbers.Integral) else _text(value)
 
 
 POSITIVE = _number(lambda x: x > 0, Message("a number above 0"))
 AMOUNT = _number(lambda x: x >= 0, Message("a number from 0 up"))
 SHARE = _number(lambda x: 0 <= x < 1, Message("a number from 0 to below 1"))
 SWITCH = Kind(_switch, Message("true or false"), "")
-TEXT = Kind(str, Message("text"), "TEXT")
+TEXT = Kind(_text, Message("text"), "TEXT")
 COLUMN = replace(TEXT, metavar="COL")
 COLUMNS = Kind(_names, Message("column names"), "COLS", repeats=True)
 SHEET = Kind(_sheet, Message("text"), "NAME")

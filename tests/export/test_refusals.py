@@ -1,7 +1,10 @@
+import runpy
+
+import pandas as pd
 import pytest
 from export.cases import models
 
-from bpnn import BpnnError
+from bpnn import BpnnError, BPRegressor
 from bpnn.export import SUFFIXES, export_model
 
 
@@ -30,3 +33,13 @@ def test_a_file_that_could_not_be_used_is_not_written(to, file, advice, tmp_path
 def test_the_matlab_function_is_named_after_its_file(name, tmp_path):
     path = export_model(models()["trained"], "matlab", tmp_path / f"{name}.m")
     assert path.read_text("utf-8").startswith(f"function predicted = {name}(cases)")
+
+
+def test_labels_that_differ_only_in_case_are_told_apart_or_refused(tmp_path):
+    genes = pd.DataFrame({"gene": ["AA", "Aa", "aa"] * 4})
+    fitted = BPRegressor(hidden=0, trainer="lm", validation_fraction=0).fit(genes, [1, 2, 3] * 4)
+    predict = runpy.run_path(export_model(fitted.model_, "python", tmp_path / "net.py"))["predict"]
+    answers = predict(genes[:3].to_dict("records"))
+    assert [row["y_predicted"] for row in answers] == pytest.approx([1, 2, 3], abs=1e-4)
+    with pytest.raises(BpnnError, match="cannot tell AA from Aa"):
+        export_model(fitted.model_, "c", tmp_path / "net.c")

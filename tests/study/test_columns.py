@@ -55,6 +55,10 @@ def test_an_unclear_or_unknown_name_is_refused_with_the_choices():
         ("编号", [f"S{n}" for n in range(24)], False),
         ("No.", range(1, 25), False),
         ("Unnamed: 0", range(24), False),
+        ("Unnamed: 0", RNG.permutation(900)[:24], False),
+        ("Sample No.", range(1, 25), False),
+        ("Student ID", range(2001, 2049, 2), False),
+        ("made", (RNG.integers(-9, 9, 24) * 30_000).astype("M8[D]").astype("M8[s]"), True),
         ("PassengerId", RNG.permutation(900)[:24], False),
         ("name", [f"person {n}" for n in range(24)], False),
         ("年份", range(1990, 2014), False),
@@ -107,6 +111,19 @@ def test_the_task_and_the_positive_class_can_be_changed():
 def test_a_column_blank_in_just_the_rows_to_predict_is_another_output(examples):
     data = prepared(bpnn.read_table(examples / "road_traffic.csv").frame, "公路客运量")
     assert data.roles.inputs == ["人口", "机动车数量", "公路面积"]
+
+
+def test_one_incomplete_record_does_not_cost_an_input():
+    frame = BASE.assign(z=RNG.normal(size=24))
+    frame.loc[7, ["y", "z"]] = np.nan
+    assert prepared(frame).roles.inputs == ["x", "z"]
+
+
+def test_a_headerless_count_is_a_row_number_unless_it_is_the_only_input(tmp_path):
+    for columns, expected in ((["x", "y"], "column B"), (["y"], "column A")):
+        BASE[columns].to_csv(tmp_path / "rows.csv", header=False)
+        table = bpnn.read_table(tmp_path / "rows.csv")
+        assert prepared(table, len(columns) + 1).roles.inputs == [expected]
 
 
 def test_missing_drop_leaves_rows_out_and_says_which():

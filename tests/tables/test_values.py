@@ -89,8 +89,9 @@ def test_a_guess_at_a_date_or_number_is_told(read_text):
     assert (table.frame["y"].tolist(), table.warnings) == ([1.234, 2.5], [])
 
 
-def test_labels_that_differ_by_a_stop_are_pointed_out():
-    assert '"male", "male."' in column("male", "male.", "female").warnings[0]
+def test_a_stop_after_a_label_changes_nothing_but_a_genotypes_case_does():
+    assert column("male", "male.", "male", "female").frame.iloc[:, -1].nunique() == 2
+    assert column("AA", "Aa", "aa", "Aa ").frame.iloc[:, -1].nunique() == 3
 
 
 def test_cells_keep_what_the_user_typed(read_text):

@@ -71,7 +71,9 @@ class _Graph:
         self.inputs.append(helper.make_tensor_value_info(name, kind, ["rows"]))
         if isinstance(column, CategoryInput):
             # ONNX cannot fold case or trim in a portable way, so the likely spellings are listed.
-            known = spellings(column, str, str.lower, str.upper, str.title, zeros=2)
+            differ_in_case = len({level.lower() for level in column.levels}) < len(column.levels)
+            cases = () if differ_in_case else (str.lower, str.upper, str.title)
+            known = spellings(column, str, *cases, zeros=2)
             positions = self.node(
                 "LabelEncoder",
                 name,

@@ -1,10 +1,11 @@
-"""Matching a typed label to a category's level, in languages that have no `label_key`."""
+"""Matching a typed label to a category's level, in languages that have no `level_key`."""
 
 import re
 from collections.abc import Callable
 
+from bpnn.errors import OutputError
 from bpnn.model import CategoryInput
-from bpnn.tables import label_key
+from bpnn.tables import level_key
 from bpnn.tables.labels import TEXT_GAPS
 
 # A number as `as_labels` writes it, which more zeros after the point would not change.
@@ -14,7 +15,7 @@ _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 def spellings(
     column: CategoryInput, *forms: Callable[[str], str], zeros: int = 0
 ) -> dict[str, int]:
-    """The position of each level, by its `label_key` and by its other `forms`.
+    """The position of each level, by its `level_key` and by its other `forms`.
 
     A level such as 3 is also listed as 3.0, 3.00, ... with up to `zeros` more zeros.
     """
@@ -24,7 +25,15 @@ def spellings(
         if _NUMBER.fullmatch(level):
             pointed = level if "." in level else f"{level}."
             texts += [pointed + "0" * count for count in range(1, zeros + 1)]
-        positions |= {form(text): position for text in texts for form in (label_key, *forms)}
+        for spelling in (form(text) for text in texts for form in (level_key, *forms)):
+            if positions.setdefault(spelling, position) != position:
+                raise OutputError(
+                    "This export cannot tell {first} from {second} in {name}. Rename one of them, "
+                    "or export to python.",
+                    first=column.levels[positions[spelling]],
+                    second=level,
+                    name=column.name,
+                )
     return positions
 
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from bpnn.errors import SettingError, TableError
 from bpnn.messages import some
-from bpnn.tables import Kind, as_labels, as_numbers, label_key
+from bpnn.tables import Kind, as_labels, as_numbers, level_key
 
 # A column with more levels keeps only its commonest, so that text cannot become 50,000 inputs.
 MAX_LEVELS = 64
@@ -43,13 +43,13 @@ class NumberInput(Struct, tag=True):
 
     def cells(self, values: np.ndarray) -> np.ndarray | pd.Index:
         """The inverse of `values`."""
-        return pd.to_datetime(values * 86_400, unit="s").round("s") if self.is_date else values
+        return pd.Index(np.rint(values * 86_400).astype("M8[s]")) if self.is_date else values
 
 
 class CategoryInput(Struct, tag=True):
     """One feature per level, or with two levels a single one that is 1 for the second.
 
-    Labels are matched by `label_key`. The level "" is a blank that training saw. Any other blank,
+    Labels are matched by `level_key`. The level "" is a blank that training saw. Any other blank,
     or an unseen label, gets each level's share of the training rows: an average case.
     """
 
@@ -235,14 +235,14 @@ def infinity_error(name: str) -> TableError:
 
 def level_positions(column: pd.Series, levels: tuple[str, ...]) -> np.ndarray:
     labels = as_labels(column)
-    position = {label_key(level): number for number, level in enumerate(levels)}
-    found = [position.get(label_key(label), UNSEEN) for label in labels.categories]
+    position = {level_key(level): number for number, level in enumerate(levels)}
+    found = [position.get(level_key(label), UNSEEN) for label in labels.categories]
     return np.array([*found, position.get("", np.nan)], dtype=float)[labels.codes]
 
 
 def _days(column: pd.Series) -> np.ndarray:
-    dates = pd.to_datetime(column, errors="coerce", utc=True)
-    return ((dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)).to_numpy(float)
+    dates = pd.to_datetime(column, errors="coerce", utc=True).dt.tz_localize(None).to_numpy()
+    return (dates.astype("M8[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "D")
 
 
 def _fit_number(name: str, column: pd.Series, beyond: np.ndarray) -> NumberInput:

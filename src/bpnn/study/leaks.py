@@ -17,7 +17,7 @@ def find_leak(examples: Examples) -> list[str]:
     encoding = Encoding.fit(rows.inputs)
     values, classifies = encoding.values(rows.inputs), rows.labels is not None
     # Series that grow together look alike without any leak, and so do a few rows by chance.
-    limit = 0.02 if len(rows) >= 30 and rows.times is None else 0.002
+    limit = 0.015 if len(rows) >= 30 and rows.times is None else 0.002
     suspects = []
     for truth in rows.truth.T:
         wanted = (

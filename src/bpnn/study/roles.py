@@ -22,11 +22,12 @@ OTHER_OUTPUT = Message("blank in just the rows to predict, so another output")
 NOT_LAGGED = Message("not a number, so usable only with --known")
 
 _ROW_NUMBER = re.compile(r"id|序号|序號|编号|編號|学号|行号")
-_ID_LIKE = re.compile(r".*([ _.-]id|编号|編號|序号|学号|工号|编码|代码)|id[ _.-].*")
+_ID_LIKE = re.compile(r".*([_.-]id|编号|編號|序号|学号|工号|编码|代码)|id[_.-].*")
 # These also name real quantities (NO, a refractive index), so the values must be a count too.
+_INDEX = re.compile(r"unnamed.*|rownames|columna")
 _COUNTER = re.compile(
-    r"(\w+[ _.])?(no\.?|nr|num|number|index|idx|row)|#|n|s/n|rownames|sample|run|obs|.*号|样本|序列"
-    r"|unnamed.*|column a"
+    r"([a-z]+[_.]?)?(no\.?|nr|num|number|index|idx|row)|#|s/n|sample|run|obs|.*号|样本|序列|"
+    + _INDEX.pattern
 )
 _TIME_NAME = re.compile(r".*(year|date|month|time|period|年|月|日期|时间|時間).*|yr")
 
@@ -68,6 +69,10 @@ def assign_roles(table: Table, settings: Columns, finds_outputs: bool = True) ->
     for name, column in frame.items() if not asked else ():
         roles.of[str(name)] = _own_role(str(name), column[known] if known.any() else column)
     _find_time(table, settings, roles, [name for name in frame if name not in targets + ignored])
+    counters = [name for name in roles.inputs if _counts_rows(table, name)]
+    # In a file with no names, a count on its own is the x of a curve.
+    if table.has_header or len(counters) < len(set(roles.inputs) - {*targets, *ignored}):
+        roles.of |= dict.fromkeys(counters, ROW_NUMBER)
     roles.of |= {name: GROUP for name in [roles.group] if name}
     roles.of |= dict.fromkeys(asked, INPUT) | dict.fromkeys(ignored, IGNORED)
     roles.of |= dict.fromkeys(targets, TARGET)
@@ -94,16 +99,11 @@ def _own_role(name: str, column: pd.Series) -> Message:
     is_text = isinstance(column.dtype, pd.CategoricalDtype)
     if (present == present.iloc[0]).all() and not (is_text and len(column) - len(present) > 2):
         return CONSTANT
-    key = label_key(re.sub("(?<=[a-z])I[Dd]$", "_id", name))
-    if column.dtype.kind == "f" and (present % 1 == 0).all():
-        steps = np.diff(np.unique(present)) if _COUNTER.fullmatch(key) else np.zeros(1)
-        counts_rows = (
-            len(steps) + 1 >= len(present) / 2 and np.median(steps) == 1 and present.min() <= 10
-        )
-        many = _ID_LIKE.fullmatch(key) and present.nunique() > len(present) / 4
-        if counts_rows or many:
-            return ROW_NUMBER
+    key = label_key(re.sub("(?<=[a-z])I[Dd]$| [Ii][Dd]$", "_id", name))
+    is_whole = column.dtype.kind == "f" and (present % 1 == 0).all()
     if _ROW_NUMBER.fullmatch(key):
+        return ROW_NUMBER
+    if is_whole and _ID_LIKE.fullmatch(key) and present.nunique() > len(present) / 4:
         return ROW_NUMBER
     if is_text:
         counts = present.value_counts()
@@ -112,6 +112,17 @@ def _own_role(name: str, column: pd.Series) -> Message:
         if (nearly_unique and distinct > 7) or counts[:MAX_LEVELS].sum() < 0.2 * len(present):
             return IDENTIFIER
     return INPUT
+
+
+def _counts_rows(table: Table, name: str) -> bool:
+    """Whether a column is 1, 2, 3, ... under a name that may mean so, or is a saved index."""
+    key, numbers = label_key(name), table.frame[name].dropna()
+    if table.kind(name) != "number" or not _COUNTER.fullmatch(key) or (numbers % 1 != 0).any():
+        return False
+    if table.has_header and _INDEX.fullmatch(key) and numbers.is_unique:
+        return True
+    steps = np.diff(np.unique(numbers))
+    return len(steps) >= len(numbers) / 2 - 1 and np.median(steps) == 1 and numbers.min() <= 10
 
 
 def _find_time(table: Table, settings: Columns, roles: Roles, free: list[str]) -> None:
@@ -166,8 +177,13 @@ def is_time_name(name: str) -> bool:
 
 
 def _other_outputs(filled: pd.DataFrame, known: np.ndarray) -> list[str]:
+    """The columns that are blank in just the rows to predict, unless that looks like chance."""
     if known.all():
         return []
     wanted = filled[~known].any()
-    # Where the rows to predict hold no input at all, they are a forecast's future or stray lines.
-    return list(filled.columns[~wanted & (filled[known].mean() > 0.95)]) if wanted.any() else []
+    names = list(filled.columns[~wanted & (filled[known].mean() > 0.98)])
+    # Rows added to be predicted stand together at one end. A stray row or two with several gaps
+    # is an incomplete record, and one with no input at all is a forecast's future.
+    at_one_end = np.count_nonzero(np.diff(known)) == 1
+    scattered_alike = np.count_nonzero(~known) > 2 and len(names) <= filled.shape[1] / 2
+    return names if wanted.any() and (at_one_end or scattered_alike) else []

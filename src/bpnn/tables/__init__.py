@@ -1,7 +1,7 @@
 """Files to Tables, and back."""
 
 from bpnn.tables.frames import as_table
-from bpnn.tables.labels import as_labels, label_key
+from bpnn.tables.labels import as_labels, label_key, level_key
 from bpnn.tables.numbers import as_numbers
 from bpnn.tables.reading import read_pieces, read_table
 from bpnn.tables.table import Kind, Table, Unreadable
@@ -15,6 +15,7 @@ __all__ = [
     "as_numbers",
     "as_table",
     "label_key",
+    "level_key",
     "read_pieces",
     "read_table",
     "write_pieces",

@@ -121,16 +121,6 @@ def _signs(values: Any) -> list[str]:
     return [quoted(label) for label in _labels(values) if label_key(label) in SIGNS]
 
 
-def _alike(values: Any) -> list[str]:
-    """Two labels that differ only in a stop at the end."""
-    seen: dict[str, str] = {}
-    for label in _labels(values):
-        first = seen.setdefault(label_key(label).rstrip(".,;。、"), label)
-        if first != label:
-            return [quoted(first), quoted(label)]
-    return []
-
-
 def _warnings(table: Table, columns: dict[str, Column]) -> list[Message]:
     warnings = []
     if table.unreadable:
@@ -157,26 +147,6 @@ def _warnings(table: Table, columns: dict[str, Column]) -> list[Message]:
                 columns=some(names),
             )
         )
-    warnings += [
-        Message(
-            "In {column}, {labels} are read as different labels. "
-            "If they are one, spell it in one way.",
-            column=name,
-            labels=alike,
-        )
-        for name, column in columns.items()
-        if (alike := _alike(column.values))
-    ]
-    warnings += [
-        Message(
-            "In {column}, {labels} differ only in case or spacing, so they are read as one label. "
-            "If they are different, such as genotypes, rename them.",
-            column=name,
-            labels=some([*map(quoted, [*_labels(column.values), *column.merged])]),
-        )
-        for name, column in columns.items()
-        if column.merged and len(_labels(column.values)) == 1
-    ]
     doubtful = {name: column.doubtful for name, column in columns.items() if column.doubtful}
     if numbers := [name for name in doubtful if table.kind(name) == "number"]:
         warnings.append(

@@ -16,6 +16,7 @@ SIGNS = {"na", "-", "--", "---", "—", "——", "–", "/", "\\", ".", "..", "
 _WORDS = {"none", "nil", "missing", "unknown", "n.a.", "nd", "n.d.", "无", "空", "缺", "暂无"}
 _WORDS |= {"未知", "未测", "无数据"}
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
+_GENOTYPE = re.compile(r"(([a-z])\2)+")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})\.[0-9]+")
 
 
@@ -24,8 +25,17 @@ def label_key(label: str) -> str:
     return "".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
+def level_key(label: str) -> str:
+    """The same for a category's labels, where a stop typed at the end means nothing either.
+
+    Genotypes (AA, Aa, AaBb) keep their case, which is all that tells them apart.
+    """
+    key = label_key(label)
+    return label.strip() if _GENOTYPE.fullmatch(key) else key.rstrip(".。") or key
+
+
 def as_labels(column: pd.Series) -> pd.Categorical:
-    """Text labels in sorted order: 3, 3.0 and "3" agree, as do spellings with one `label_key`."""
+    """Text labels in sorted order: 3, 3.0 and "3" agree, as do spellings with one `level_key`."""
     codes, values = distinct(column)
     return merge_spellings(codes, [cell_text(value) for value in values])[0]
 
@@ -40,8 +50,8 @@ def merge_spellings(codes: np.ndarray, texts: list[str]) -> tuple[pd.Categorical
     commonest: dict[str, str] = {}
     spelling = {}
     for text in sorted(sorted(totals), key=totals.__getitem__, reverse=True):
-        if not is_gap(key := label_key(text)):
-            spelling[text] = commonest.setdefault(key, text)
+        if not is_gap(label_key(text)):
+            spelling[text] = commonest.setdefault(level_key(text), text)
     labels = pd.Index(sorted(commonest.values()), dtype="str")
     places = labels.get_indexer(pd.Index([spelling.get(text, "") for text in texts], dtype="str"))
     merged = {text: label for text, label in spelling.items() if text != label}
