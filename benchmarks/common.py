@@ -1,7 +1,6 @@
 """What the benchmarks share: timing, and the outside tables."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -15,6 +14,12 @@ ROOT = Path(__file__).resolve().parents[1]
 BPNN = [sys.executable, "-m", "bpnn"]
 # Other people's tables, listed with their credits in index.json. They stay out of the project.
 SUITE = ROOT.parent / "shared" / "data" / "suite"
+_STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def suite_index():
@@ -39,15 +44,12 @@ def best_time(function, *arguments, repeats=3, clock=time.process_time):
     return min(times)
 
 
-def measure(*command, cwd=None):
+def measure(*command):
     """A program's wall time in seconds and its peak memory in MB. POSIX only."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    # A child's peak memory starts from its parent's, so a small process is the parent.
+    words = [sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)]
+    seconds, memory = map(float, subprocess.check_output(words).split())
+    return seconds, memory / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def simulated_table(rows, columns=20):

@@ -1,5 +1,7 @@
 """The `bpnn` command. Nothing heavy is imported until a command runs."""
 
+import atexit
+import gc
 import os
 import sys
 from itertools import pairwise
@@ -19,7 +21,7 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     prepare_streams()
     translate_click()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # bpnn runs its own threads
+    _trim_overheads()
     with speaking(_language(arguments)):
         try:
             # No expansion of ~, * and %NAME% on Windows: a column may be called any of those.
@@ -40,6 +42,14 @@ def main(arguments: list[str] | None = None) -> None:
         except click.Abort:
             tell(Message("Stopped."))
             sys.exit(130)
+
+
+def _trim_overheads() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # bpnn runs its own threads
+    # Searching the libraries' objects for garbage, as they load and again at exit, would take a
+    # third of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _language(arguments: list[str]) -> str:

@@ -18,6 +18,7 @@ from bpnn.tables import Kind, as_labels, as_numbers, level_key
 # A column with more levels keeps only its commonest, so that text cannot become 50,000 inputs.
 MAX_LEVELS = 64
 UNSEEN = -1
+_SORTED_CELLS = 1_000_000  # number columns are summed up this many cells at a time
 
 
 class NumberInput(Struct, tag=True):
@@ -82,14 +83,20 @@ class Encoding(Struct, dict=True):
     @classmethod
     def fit(cls, frame: pd.DataFrame) -> Self:
         """Learn from a Table's frame, whose columns are numbers, categories or dates."""
-        inputs, beyond = [], np.zeros(len(frame))
-        for name, column in frame.items():
-            inputs.append(
-                _fit_category(str(name), column)
-                if isinstance(column.dtype, pd.CategoricalDtype)
-                else _fit_number(str(name), column, beyond)
-            )
-        return cls(tuple(inputs), min(float(np.quantile(beyond, 0.98)), 0.2))
+        inputs: dict[str, NumberInput | CategoryInput] = {}
+        kinds, beyond = [dtype.kind for dtype in frame.dtypes], np.zeros(len(frame))
+        numbers = np.flatnonzero(np.array(kinds) == "f")
+        step = max(_SORTED_CELLS // len(frame), 1)
+        for start in range(0, len(numbers), step):
+            block = frame.iloc[:, numbers[start : start + step]]
+            inputs |= _fit_numbers(list(block), block.to_numpy(), beyond, is_date=False)
+        for name, kind in zip(frame, kinds, strict=True):
+            if kind == "M":
+                inputs |= _fit_numbers([name], _days(frame[name])[:, None], beyond, is_date=True)
+            elif kind != "f":
+                inputs[name] = _fit_category(name, frame[name])
+        slack = min(float(np.quantile(beyond, 0.98)), 0.2)
+        return cls(tuple(inputs[name] for name in frame), slack)
 
     @property
     def names(self) -> list[str]:
@@ -245,21 +252,24 @@ def _days(column: pd.Series) -> np.ndarray:
     return (dates.astype("M8[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "D")
 
 
-def _fit_number(name: str, column: pd.Series, beyond: np.ndarray) -> NumberInput:
+def _fit_numbers(
+    names: list[str], values: np.ndarray, beyond: np.ndarray, is_date: bool
+) -> dict[str, NumberInput]:
     """Also raises `beyond` to how far outside the range each row would be if it were held out."""
-    is_date = column.dtype.kind == "M"
-    values = _days(column) if is_date else column.to_numpy(float)
-    known = np.sort(values)[: np.count_nonzero(~np.isnan(values))]
-    if len(known) == 0:
-        return NumberInput(name, 0.0, 0.0, 0.0, False, is_date)
-    low, high = float(known[0]), float(known[-1])
-    if len(known) > 2 and high > low:
-        for extreme, gap in ((low, known[1] - low), (high, high - known[-2])):
-            row = np.argmax(values == extreme)
-            beyond[row] = max(beyond[row], gap / (high - low))
-    median = float(known[(len(known) - 1) // 2] / 2 + known[len(known) // 2] / 2)
-    # One or two gaps say nothing about what a gap means.
-    return NumberInput(name, median, low, high, len(values) - len(known) > 2, is_date)
+    ranked, known = np.sort(values, axis=0), np.count_nonzero(~np.isnan(values), axis=0)
+
+    def at(ranks: np.ndarray | int) -> np.ndarray:
+        """Each column's value of this rank among its known ones; 0 for an empty column."""
+        ranks = np.clip(ranks, 0, np.maximum(known - 1, 0))
+        return np.nan_to_num(ranked[ranks, np.arange(len(names))])
+
+    low, high, median = at(0), at(known - 1), at((known - 1) // 2) / 2 + at(known // 2) / 2
+    width = np.where((known > 2) & (high > low), high - low, np.inf)
+    for extreme, gap in ((low, at(1) - low), (high, high - at(known - 2))):
+        np.maximum.at(beyond, (values == extreme).argmax(axis=0), gap / width)
+    flags = (known > 0) & (len(values) - known > 2)  # one or two gaps say nothing about gaps
+    learned = zip(names, *(array.tolist() for array in (median, low, high, flags)), strict=True)
+    return {name: NumberInput(name, m, lo, hi, flag, is_date) for name, m, lo, hi, flag in learned}
 
 
 def _fit_category(name: str, column: pd.Series) -> CategoryInput:

@@ -104,7 +104,9 @@ def prepare(table: Table, settings: Columns) -> Data:
     )
     copies = int(np.count_nonzero(first != np.arange(len(rows))))
     groups = _join_groups(frame[roles.group], first) if roles.group else first if copies else None
-    examples = Examples(frame[roles.inputs], target.truth(frame), target, None, groups, times)
+    # A copy joins the columns into one block, from which a wide table's rows are taken far faster.
+    inputs = frame[roles.inputs].copy(deep=len(roles.inputs) > 100)
+    examples = Examples(inputs, target.truth(frame), target, None, groups, times)
     return Data(table, roles, examples, rows, notes + row_notes, copies)
 
 

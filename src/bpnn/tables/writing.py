@@ -172,7 +172,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any, styles: dict[str,
 
 def _width(title: str, column: pd.Series) -> int:
     """In characters, of which a Chinese one takes two."""
-    texts = [cell_text(v)[: 11 if isinstance(v, float) else 60] for v in column.iloc[:100].tolist()]
+    texts = [cell_text(v)[: 11 if isinstance(v, float) else 60] for v in column.array[:20].tolist()]
     widths = (
         sum(1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text)
         for text in (title, *texts)
