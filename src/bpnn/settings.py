@@ -90,6 +90,7 @@ def _either(kind: Kind, word: str) -> Kind:
 
 def _layers(value: Any) -> tuple[int, ...]:
     parts = re.findall(r"[^\s,，x×()\[\]]+", value) if isinstance(value, str) else value
+    _checked(value, bool(parts) if isinstance(value, str) else True)
     sizes = tuple(map(whole(0, 100_000).parse, parts if isinstance(parts, Iterable) else [parts]))
     return () if sizes == (0,) else _checked(sizes, 0 not in sizes and len(sizes) <= 100)
 

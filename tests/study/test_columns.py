@@ -64,6 +64,9 @@ def test_an_unclear_or_unknown_name_is_refused_with_the_choices():
         ("年份", range(1990, 2014), False),
         ("year", range(2014, 1990, -1), False),
         ("date", pd.date_range("2021-03-09", periods=24), False),
+        ("year", [*range(2011, 1989, -1), 2012, 2013], False),  # rows added at the far end
+        ("year", [1990, 1991, None, *range(1993, 2014)], False),
+        ("日期", 2015.01 + np.arange(24) // 12 + np.arange(24) % 12 / 100, False),
         ("same", [4] * 24, False),
         ("NO", RNG.integers(20, 900, 24), True),  # nitric oxide
         ("dose", range(1, 25), True),

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -113,3 +115,24 @@ def test_steady_growth_is_continued_in_ratios():
 def test_two_rows_for_one_time_are_refused_by_address():
     with pytest.raises(bpnn.BpnnError, match="A5 and A98 hold the same time"):
         bpnn.forecast(pd.concat([PAST, PAST[3:4]]), "price", horizon=1)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        {"年": 2015 + STEPS[:36] // 12, "月": 1 + STEPS[:36] % 12},
+        {"Year": 2015 + STEPS[:36] // 4, "Quarter": 1 + STEPS[:36] % 4},
+        {"year": 2015 + STEPS[:36] // 4, "season": ["spring", "summer", "autumn", "winter"] * 9},
+        {"date": (2015.01 + STEPS[:36] // 12 + STEPS[:36] % 12 / 100).round(2)},
+        {"t": STEPS[:36]},
+    ],
+)
+def test_a_newest_first_file_is_turned_round_however_it_gives_the_time(times):
+    frame = pd.DataFrame(times).assign(y=10 * STEPS[:36] + TRUTH[:36] % 1)[::-1]
+    ahead = bpnn.forecast(frame, "y", horizon=2, **FAST).forecasts
+    assert_allclose(ahead["y_predicted"], [360, 370], atol=3)
+    assert "date" not in times or list(ahead["date"]) == [2018.01, 2018.02]
+
+
+def test_a_forecast_survives_pickling(result):
+    assert pickle.loads(pickle.dumps(result)).summary == result.summary

@@ -134,6 +134,18 @@ def test_the_verdict_follows_the_evidence(curved):
     assert "worse than the linear model" in bpnn.train(line, "y", hidden=2, epochs=1).verdict
 
 
+def test_a_few_huge_values_do_not_hide_a_good_fit_from_the_verdict():
+    x = np.random.default_rng(1).normal(size=60)
+    frame = pd.DataFrame({"x": np.exp(1.5 * x), "y": np.exp(1.5 * x) + 0.01 * x})
+    assert not bpnn.train(frame, "y", hidden=0, trainer="lm").verdict.startswith("Nothing")
+
+
+def test_a_prediction_outside_the_training_range_is_marked_in_the_summary(curved):
+    frame = pd.concat([curved, pd.DataFrame({"a": [0, 99], "b": [0, 0], "idle": [0, 0]})])
+    [warning] = bpnn.train(frame, "y", folds=2, **PLAIN).summary["warnings"]
+    assert "range of a. The score and the intervals are not guaranteed there: row 153" in warning
+
+
 def test_a_time_table_is_tested_on_later_rows_whichever_way_it_runs(examples):
     frame = bpnn.read_table(examples / "road_traffic.csv").frame
     forward, backward = (bpnn.train(rows, "5-6", **PLAIN) for rows in (frame, frame[::-1]))

@@ -33,6 +33,8 @@ CLICK_TEMPLATES = (
     "Got unexpected extra arguments ({args})",
     "Invalid value for {param_hint}: {message}",
     "{value!r} is not one of {choices}.",
+    "{value!r} is not a valid {number_type}.",
+    "{value} is not in the range {range}.",
     "Option {name!r} requires an argument.",
     "Option {name!r} does not take a value.",
 )

@@ -61,10 +61,8 @@ def load(path: PathLike) -> Model:
         safetensors.SafetensorError, OSError, ValueError, TypeError, LookupError, RecursionError,
     ) as error:  # fmt: skip
         raise ModelFileError(
-            "{path} is damaged, or is not a bpnn model file ({reason}). Copy it again, or train "
-            "again.",
+            "{path} is damaged, or is not a bpnn model file. Copy it again, or train again.",
             path=str(path),
-            reason=str(error)[:200],
         ) from error
 
 

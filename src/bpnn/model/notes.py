@@ -11,26 +11,33 @@ _MOST_NAMED = 3
 
 def row_notes(encoding: Encoding, values: np.ndarray, has_intervals: bool) -> np.ndarray:
     """A note per row in the current language, empty for an ordinary row."""
-    marks = np.zeros(values.shape, np.uint8)
+    marks = np.where(outside_range(encoding, values), np.uint8(_OUTSIDE), np.uint8(0))
     for position, column in enumerate(encoding.inputs):
         cells = values[:, position]
         if isinstance(column, CategoryInput):
             marks[cells == UNSEEN, position] = _NEW
             if "" in column.levels:
                 marks[cells == column.levels.index(""), position] = _FILLED
-        else:
-            slack = encoding.slack * (column.high - column.low)
-            marks[(cells < column.low - slack) | (cells > column.high + slack), position] = _OUTSIDE
         marks[np.isnan(cells), position] = _FILLED
     notes = np.full(len(values), "", dtype=object)
     marked = marks.any(axis=1)
     # Many rows share a pattern of marks, so each pattern is put into words once.
-    packed = marks[marked].view(f"V{len(encoding.inputs)}").ravel()
+    packed = np.ascontiguousarray(marks[marked]).view(f"V{len(encoding.inputs)}").ravel()
     patterns, which = np.unique(packed, return_inverse=True)
     names = encoding.names
     worded = [_word(np.frombuffer(p.tobytes(), np.uint8), names, has_intervals) for p in patterns]
     notes[marked] = np.array(worded, dtype=object)[which]
     return notes
+
+
+def outside_range(encoding: Encoding, values: np.ndarray) -> np.ndarray:
+    """Which values lie further outside their training range than held-out rows usually do."""
+    low, high = np.full((2, len(encoding.inputs)), np.nan)
+    for position, column in enumerate(encoding.inputs):
+        if not isinstance(column, CategoryInput):
+            low[position], high[position] = column.low, column.high
+    slack = encoding.slack * (high - low)
+    return (values < low - slack) | (values > high + slack)
 
 
 def _word(marks: np.ndarray, names: list[str], has_intervals: bool) -> str:

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from bpnn.messages import Message, some
-from bpnn.model import Classes
+from bpnn.model import Classes, Model
+from bpnn.model.notes import outside_range
 from bpnn.study.commands import command
 from bpnn.study.data import Data
 from bpnn.study.leaks import find_leak
-from bpnn.study.roles import IDENTIFIER, OTHER_OUTPUT, orders_rows
+from bpnn.study.roles import IDENTIFIER, OTHER_OUTPUT
+from bpnn.study.time_axis import mentions_time, orders_rows
 from bpnn.tables import Table
 from bpnn.training import Examples
 
@@ -133,3 +135,22 @@ def _rows(data: Data, given: dict[str, Any]) -> Iterator[Message]:
                 "shuffled folds flatter it: name that column with --time.",
                 name=name,
             )
+        for name in list(filter(mentions_time, data.roles.having(IDENTIFIER)))[:1]:
+            yield Message(
+                "{name} cannot be read as dates. If the rows run from oldest to newest and the "
+                "model is to predict later ones, shuffled folds flatter it: add --time row.",
+                name=name,
+            )
+
+
+def check_new_rows(model: Model, table: Table, rows: np.ndarray) -> list[Message]:
+    """For the rows with a blank target, whose predictions the summary shows."""
+    outside = outside_range(model.encoding, model.encoding.values(table.frame.take(rows)))
+    warning = Message(
+        "{count:# row to predict lies|# rows to predict lie} outside the training range of "
+        "{names}. The score and the intervals are not guaranteed there: row {numbers}.",
+        count=int(outside.any(axis=1).sum()),
+        names=some([model.inputs[k] for k in np.flatnonzero(outside.any(axis=0))], 3),
+        numbers=some(table.row_numbers[rows[outside.any(axis=1)]].tolist(), 5),
+    )
+    return [warning] if outside.any() else []

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from bpnn.study.commands import command
 from bpnn.study.copies import find_copies
 from bpnn.study.roles import Roles, assign_roles, describe_roles
 from bpnn.study.task import choose_task
+from bpnn.study.time_axis import orders_rows
 from bpnn.tables import Table, as_table, read_table
 from bpnn.training import Examples
 
@@ -40,6 +42,12 @@ class Data:
             return np.arange(0)
         blank = frame[self.roles.inputs + self.roles.targets].isna().all(axis=1)
         return np.flatnonzero(blank & frame[self.roles.time].notna())
+
+    @cached_property
+    def new_rows(self) -> np.ndarray:
+        """The rows with a blank target and something to go on."""
+        blank = self.table.frame[self.roles.targets].isna().any(axis=1)
+        return np.setdiff1d(np.flatnonzero(blank), self.only_dated)
 
 
 def open_table(source: Any, settings: Reading) -> Table:
@@ -144,10 +152,15 @@ def usable_rows(
     return np.flatnonzero(~(blank | unseen | gaps)), notes
 
 
-def row_times(table: Table, roles: Roles, rows: np.ndarray) -> np.ndarray | None:
+def row_times(
+    table: Table, roles: Roles, rows: np.ndarray, exact: bool = False
+) -> np.ndarray | None:
     if roles.time is None:
         return rows if roles.by_row else None
-    times = table.frame[roles.time].to_numpy()[rows]
+    column = table.frame[roles.time]
+    if not exact and any(orders_rows(roles.time, column, strictly) for strictly in (True, False)):
+        column = column.ffill().bfill()  # a blank among ordered times is beside its neighbours
+    times = column.to_numpy()[rows]
     for row in rows[pd.isna(times)][:1]:
         raise TableError(
             "{address} has no time, so its row cannot be put in order. Fill it in, or use --time "

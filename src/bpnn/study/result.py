@@ -158,11 +158,9 @@ class Study:
         """The files that were read, which must never be written over."""
         return [self.data.table.path, self.scheme.table.path if self.scheme.table else None]
 
-    @cached_property
+    @property
     def new_rows(self) -> np.ndarray:
-        """The positions in the table of the rows with a blank target and something to go on."""
-        blank = self.data.table.frame[self.data.roles.targets].isna().any(axis=1)
-        return np.setdiff1d(np.flatnonzero(blank), self.data.only_dated)
+        return self.data.new_rows
 
     @property
     def new_predictions(self) -> pd.DataFrame:

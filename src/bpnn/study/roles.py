@@ -11,6 +11,7 @@ from bpnn.messages import Message, some
 from bpnn.model.encoding import MAX_LEVELS
 from bpnn.settings import Columns
 from bpnn.study.selection import select, select_one
+from bpnn.study.time_axis import orders_rows
 from bpnn.tables import Table, label_key
 
 INPUT, TARGET = Message("input"), Message("target")
@@ -29,7 +30,6 @@ _COUNTER = re.compile(
     r"([a-z]+[_.]?)?(no\.?|nr|num|number|index|idx|row)|#|s/n|sample|run|obs|.*号|样本|序列|"
     + _INDEX.pattern
 )
-_TIME_NAME = re.compile(r".*(year|date|month|time|period|年|月|日期|时间|時間).*|yr")
 
 
 @dataclass
@@ -145,35 +145,6 @@ def _find_time(table: Table, settings: Columns, roles: Roles, free: list[str]) -
         roles.time = ordering[0]
     if roles.group and (roles.time or roles.by_row):
         raise SettingError("Rows can be split by --time or by --group, but not by both.")
-
-
-def orders_rows(name: str, column: pd.Series, strictly: bool) -> bool:
-    """Whether this is a year or date that runs one way, and `strictly` differs in every row."""
-    if len(column) < 4 or column.dtype.kind not in "fM":
-        return False
-    if not (column.is_monotonic_increasing or column.is_monotonic_decreasing):
-        return False
-    if not (column.is_unique if strictly else column.nunique() > 3):
-        return False
-    if column.dtype.kind == "M":
-        return True
-    if (column % 1 != 0).any():
-        return False
-    # Years, or dates typed as 202103 or 20210309. Under another name, only a run of years.
-    spans = (column.between(1800 * unit, 2200 * unit).all() for unit in (1, 100, 10_000))
-    if _TIME_NAME.fullmatch(label_key(name)):
-        return any(spans)
-    return bool(column.between(1900, 2100).all() and (column.diff()[1:].abs() == 1).all())
-
-
-def is_time_name(name: str) -> bool:
-    """Whether a column's whole name says that it is part of the time, as in year, month, day."""
-    return bool(
-        re.fullmatch(
-            "year|quarter|month|week|day|date|time|t|period|[年月日][份度期]?|季度|时间",
-            label_key(name),
-        )
-    )
 
 
 def _other_outputs(filled: pd.DataFrame, known: np.ndarray) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from bpnn.evaluation.intervals import fit_margins
 from bpnn.model import Classes, Model, Record
 from bpnn.settings import Settings
-from bpnn.study.checks import check_data
+from bpnn.study.checks import check_data, check_new_rows
 from bpnn.study.commands import command
 from bpnn.study.data import Data, open_table, prepare
 from bpnn.study.explain import permutation_rises
@@ -72,7 +72,7 @@ def run_study(source: Any, settings: Settings, progress: Progress) -> Study:
         if two_classes
         else None,
         rises=np.array(rises) if rises else None,
-        warnings=warnings,
+        warnings=warnings + check_new_rows(fit.model, data.table, data.new_rows),
         command=command("train", data.table, given),
     )
 

@@ -37,11 +37,18 @@ class Contest:
         spread = None if self.spread is None else self.spread[part]
         ours, theirs = (row_losses(tested.truth[:, part], one[:, part], spread) for one in pair)
         unit = tested.fold if self.has_folds else tested.clusters
-        # Over time, errors change in size; as shares, one bad stretch cannot hide all the others.
-        in_time = self.scheme.kind == "forward"
-        sizes = np.bincount(unit, theirs + ours) if in_time else np.bincount(unit) * theirs.mean()
-        gains = np.bincount(unit, theirs - ours) / np.where(sizes > 0, sizes, 1)
-        return resampled_t(gains, self.scheme.test_over_train * self.has_folds)
+        gains, ratio = (
+            np.bincount(unit, theirs - ours),
+            self.scheme.test_over_train * self.has_folds,
+        )
+        absolute = resampled_t(gains / np.bincount(unit) / (theirs.mean() or 1), ratio)
+        if self.classifies or ours.sum() / 2 <= theirs.sum() <= 2 * ours.sum():
+            return absolute
+        # With a skewed or trending target, a few folds' errors dwarf the rest and would hide even
+        # a large difference. So one of over twofold is also tested on each fold's relative gain.
+        relative = resampled_t(gains / np.maximum(np.bincount(unit, theirs + ours), 1e-300), ratio)
+        agrees = relative.statistic * gains.sum() > 0
+        return relative if agrees and relative.p < absolute.p else absolute
 
     @property
     def test_name(self) -> Message:

@@ -68,16 +68,17 @@ def given_weights(source: Any, shape: Shape) -> np.ndarray:
         )
         for (matrix, biases), coef, intercept in zip(layers, coefs, intercepts, strict=True):
             if np.shape(coef) != matrix.shape or np.shape(intercept) != biases.shape:
-                raise ValueError(f"{np.shape(coef)}, {np.shape(intercept)}")
+                raise ValueError
             matrix[:], biases[:] = (
                 np.asarray_chkfinite(coef, float),
                 np.asarray_chkfinite(intercept, float),
             )
-    except (OSError, ValueError, TypeError, KeyError, RecursionError) as error:
+    except OSError as error:
+        raise SettingError("Cannot read the --init file {path}.", path=source) from error
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise SettingError(
-            'The starting weights in --init do not fit ({found}). Give "coefs", matrices of the '
+            'The starting weights in --init do not fit. Give "coefs", matrices of the '
             'shapes {shapes}, and "intercepts", a list of biases for each.',
-            found=str(error),
             shapes=[str(matrix.shape) for matrix, _ in layers],
         ) from error
     return weights

@@ -79,13 +79,15 @@ def _of_dates(dates: pd.DatetimeIndex) -> Calendar:
 
 
 def _of_numbers(numbers: np.ndarray) -> Calendar:
-    for spelling, unit in (("%Y%m", 100), ("%Y%m%d", 10_000)):
-        if numbers[0] > 1800 * unit and numbers[-1] < 2200 * unit and (numbers % 1 == 0).all():
+    # Dates typed as 202103, 20210309 or 2021.03.
+    for spelling, unit, factor in (("%Y%m", 100, 1), ("%Y%m%d", 10_000, 1), ("%Y%m", 1, 100)):
+        digits = np.round(numbers * factor, 6)
+        if numbers[0] > 1800 * unit and numbers[-1] < 2200 * unit and (digits % 1 == 0).all():
             dates = pd.to_datetime(
-                numbers.astype(np.int64).astype(str), format=spelling, errors="coerce"
+                digits.astype(np.int64).astype(str), format=spelling, errors="coerce"
             )
-            if dates.notna().all():
-                return _as_digits(_of_dates(dates), spelling)
+            if dates.notna().all() and (digits % 100 != 0).all():
+                return _as_digits(_of_dates(dates), spelling, factor)
     step = float(np.quantile(np.diff(numbers), 0.5, method="lower"))
     periods = np.rint((numbers - numbers[0]) / step).astype(int)
     return Calendar(
@@ -93,8 +95,8 @@ def _of_numbers(numbers: np.ndarray) -> Calendar:
     )
 
 
-def _as_digits(calendar: Calendar, spelling: str) -> Calendar:
-    def label(periods: np.ndarray) -> list[int]:
-        return [int(date.strftime(spelling)) for date in calendar.label(periods)]
+def _as_digits(calendar: Calendar, spelling: str, factor: int) -> Calendar:
+    def label(periods: np.ndarray) -> list[float]:
+        return [int(date.strftime(spelling)) / factor for date in calendar.label(periods)]
 
     return Calendar(calendar.periods, label, calendar.season, calendar.unit)

@@ -66,7 +66,11 @@ def run_forecast(source: Any, settings: Forecasting, progress: Progress) -> Fore
         contest=contest,
         thresholds=None,
         rises=None,
-        warnings=[*table.warnings, *far_values(table, history.names, np.arange(len(table.frame)))],
+        warnings=[
+            *table.warnings,
+            *series.warnings,
+            *far_values(table, history.names, np.arange(len(table.frame))),
+        ],
         command=command("forecast", table, repeatable(settings)),
         series=series,
         lags=final.lags,

@@ -115,11 +115,9 @@ def training_periods(history: History, lags: int) -> np.ndarray:
     periods = periods[clean if clean.sum() >= 3 else history.observed[periods]]
     if len(periods) < 3:
         raise SettingError(
-            "The series is too short for {lags} lags: testing starts from its first {count} "
-            "periods. "
+            "The series is too short for {lags} lags: the first test trains on only half of it. "
             "Lower --lags.",
             lags=lags,
-            count=len(history.values),
         )
     return periods
 

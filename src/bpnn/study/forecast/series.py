@@ -11,9 +11,10 @@ from bpnn.messages import Message, some
 from bpnn.settings import Forecasting
 from bpnn.study.data import require_target, row_times
 from bpnn.study.forecast.calendar import Calendar, make_calendar
-from bpnn.study.roles import NOT_LAGGED, TIME, Roles, assign_roles, is_time_name
+from bpnn.study.roles import NOT_LAGGED, TIME, Roles, assign_roles
 from bpnn.study.selection import select
 from bpnn.study.task import check_target
+from bpnn.study.time_axis import joined_dates, time_part
 from bpnn.tables import Table
 
 MIN_PERIODS = 10
@@ -49,18 +50,21 @@ class Series:
     history: History
     horizon: int
     notes: list[Message]
+    warnings: list[Message]
 
 
 def make_series(table: Table, settings: Forecasting) -> Series:
-    roles, frame = _roles(table, settings), table.frame
-    times = row_times(table, roles, np.arange(len(frame)))
+    table, roles = _with_time(table, _roles(table, settings), settings)
+    frame = table.frame
+    times = row_times(table, roles, np.arange(len(frame)), exact=True)
     assert times is not None
+    if roles.by_row and not settings.time and _runs_backwards(frame[roles.having(TIME)]):
+        times = -times
     order = np.argsort(times, kind="stable")
     for at in np.flatnonzero(times[order][1:] == times[order][:-1])[:1]:
         raise TableError(
             "{first} and {second} hold the same time. A forecast needs one row per period: keep "
-            "one "
-            "series, or use --time row.",
+            "one series, or use --time row.",
             first=table.address(order[at], str(roles.time)),
             second=table.address(order[at + 1], str(roles.time)),
         )
@@ -84,8 +88,7 @@ def make_series(table: Table, settings: Forecasting) -> Series:
     if blank := list(known.columns[known[past:].isna().any()]):
         raise TableError(
             "{names} must be filled in for each of the {horizon} periods to forecast. Add those "
-            "rows "
-            "with a blank target, or lower --horizon.",
+            "rows with a blank target, or lower --horizon.",
             names=some(blank),
             horizon=horizon,
         )
@@ -104,17 +107,23 @@ def make_series(table: Table, settings: Forecasting) -> Series:
         known.ffill().bfill(),
         season,
     )
-    notes = [
-        Message(
-            "One period is one {unit}; time comes from {name} (change with --time).",
-            unit=calendar.unit,
-            name=roles.time,
+    notes, warnings = [], []
+    if roles.time:
+        notes.append(
+            Message(
+                "One period is one {unit}; time comes from {name} (change with --time).",
+                unit=calendar.unit,
+                name=roles.time,
+            )
         )
-        if roles.time
-        else Message(
-            "There is no time column, so the rows are taken as oldest first (change with --time)."
+    elif not settings.time:
+        warnings.append(
+            Message(
+                "No column gives each row its own time, so row {number} is taken as the newest. If "
+                "that is wrong, sort the rows or add a column of dates.",
+                number=table.row_numbers[order[last]],
+            )
         )
-    ]
     if gaps := int(np.count_nonzero(~history.observed)):
         notes.append(
             Message(
@@ -139,7 +148,14 @@ def make_series(table: Table, settings: Forecasting) -> Series:
             )
         )
     return Series(
-        table, roles, rows, _times(by_period, roles.time, calendar), history, horizon, notes
+        table,
+        roles,
+        rows,
+        _times(by_period, roles.time, calendar),
+        history,
+        horizon,
+        notes,
+        warnings,
     )
 
 
@@ -158,11 +174,8 @@ def _roles(table: Table, settings: Forecasting) -> Roles:
     roles = assign_roles(table, settings, finds_outputs=False)
     for name in roles.targets:
         check_target(table, name, as_number=True)
-    if roles.time is None and not settings.time:  # dates in any order will do
-        roles.time = next((name for name in roles.inputs if table.kind(name) == "date"), None)
-    roles.by_row = roles.time is None
     for name in roles.inputs:
-        if name == roles.time or (is_time_name(name) and not settings.inputs):
+        if table.kind(name) == "date" or (time_part(name) and not settings.inputs):
             roles.of[name] = TIME
         elif table.kind(name) != "number":
             roles.of[name] = NOT_LAGGED
@@ -171,3 +184,27 @@ def _roles(table: Table, settings: Forecasting) -> Roles:
             raise SettingError("{name} is a target, so it cannot be known in advance.", name=name)
         roles.of[name] = KNOWN
     return roles
+
+
+def _with_time(table: Table, roles: Roles, settings: Forecasting) -> tuple[Table, Roles]:
+    """Any column of times will do, in any order; or the year's and the month's together."""
+    if roles.time is None and not settings.time:
+        times = table.frame[roles.having(TIME)].select_dtypes(exclude="category")
+        roles.time = next((name for name in times if times[name].dropna().is_unique), None)
+        if (dates := joined_dates(times)) is not None and dates.name not in table.frame:
+            roles.time, roles.of[dates.name] = dates.name, TIME
+            table = replace(
+                table,
+                frame=table.frame.join(dates),
+                cells=table.cells.join(dates),
+                letters=table.letters | {dates.name: table.letters[times.columns[0]]},
+            )
+        elif roles.time is None:  # repeated dates are refused by address, not taken in row order
+            roles.time = next(iter(times.select_dtypes("datetime")), None)
+    roles.by_row = roles.time is None
+    return table, roles
+
+
+def _runs_backwards(times: pd.DataFrame) -> bool:
+    years = (column.dropna() for name, column in times.items() if time_part(name) == "year")
+    return any(year.is_monotonic_decreasing and year.nunique() > 1 for year in years)
