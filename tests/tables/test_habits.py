@@ -119,7 +119,8 @@ def save_untidily(columns, folder, rng):
     text = io.StringIO()
     ending = rng.choice(["\n", "\r\n", f"{delimiter}\n"])
     for row in rows:
-        csv.writer(text, delimiter=delimiter, lineterminator=ending).writerow(row)
+        csv.writer(text, delimiter=delimiter, lineterminator="").writerow(row)
+        text.write(ending)  # from Python 3.13, a writer's line end may not hold the delimiter
     path = folder / rng.choice(["table.csv", "table.txt", "table.xls"])
     path.write_bytes(text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "gbk", "utf-16"])))
     return path, has_header
