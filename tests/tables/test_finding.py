@@ -129,8 +129,11 @@ def test_a_delimiter_left_inside_the_cells_is_pointed_out(read_text):
 
 def test_an_open_quote_does_not_swallow_rows(read_text):
     for below in (GRADED, GRADED[:1]):
-        with pytest.raises(TableError, match=r"Row 3 .* quote"):
-            read_text("grade,a,y", GRADED[0], '"good,1,2', *below)
+        table = read_text("grade,a,y", GRADED[0], '"good,1,2', *below)
+        assert len(table.frame) == 2 + len(below)
+        assert "Row 3 has a quote" in table.warnings[0]
+    with pytest.raises(TableError, match=r"Row 3 .* quote"):
+        read_text("grade,a,y", GRADED[0], '"good', "and so on")
 
 
 def test_flags_overrule_every_guess(read_text):

@@ -14,7 +14,7 @@ from bpnn.messages import some
 from bpnn.model.encoding import Classes, Encoding, Numbers
 from bpnn.model.notes import row_notes
 from bpnn.model.steps import JOINED_ROWS, Network, Steps, apply_steps, networks_in
-from bpnn.tables import Kind, Table, as_table, read_table
+from bpnn.tables import Habit, Kind, Table, as_table, read_table
 
 # Cells per block: few enough that each step's result is still in the CPU's cache for the next.
 _BLOCK_CELLS = 65_536
@@ -51,6 +51,8 @@ class Model(Struct, eq=False, dict=True):
     # The columns of the training file, in its order, for lining up a file that has no header.
     file_columns: dict[str, Kind] = {}
     record: Record | None = None
+    # How those columns were spelled, so that 5g is not taken for 5 kg.
+    habits: dict[str, Habit] = {}
 
     def __repr__(self) -> str:
         return f"<bpnn.Model: {', '.join(self.target.names)} from {', '.join(some(self.inputs))}>"
@@ -71,15 +73,25 @@ class Model(Struct, eq=False, dict=True):
         kind: Kind = "text" if isinstance(self.target, Classes) else "number"
         return self.file_columns | self.encoding.kinds | dict.fromkeys(self.target.names, kind)
 
+    @property
+    def hints(self) -> dict[str, Any]:
+        """The arguments with which `read_table` reads a file of rows to predict."""
+        return {
+            "known": self.kinds,
+            "wanted": self.inputs,
+            "habits": self.habits,
+            "to_predict": self.target.names,
+        }
+
     def predict(self, rows: Any) -> pd.DataFrame:
         """Predict a DataFrame, a list of dicts, a Table or the path of a file.
 
         Returns every row, in order: its own columns, then the predictions, then a note.
         """
         if isinstance(rows, str | os.PathLike):
-            table = read_table(rows, known=self.kinds, wanted=self.inputs)
+            table = read_table(rows, **self.hints)
         else:
-            table = as_table(rows, known=self.kinds)
+            table = as_table(rows, known=self.kinds, habits=self.habits)
         result = self.annotate(table)[0]
         return result.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else result
 

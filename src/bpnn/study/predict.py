@@ -68,7 +68,7 @@ def suffix_for(name: str) -> str:
 
 def predict_file(model: Model, path: PathLike, out: Path, reading: Reading) -> Predictions:
     result = Predictions(model, out)
-    pieces = read_pieces(path, known=model.kinds, wanted=model.inputs, **reading.given(Reading))
+    pieces = read_pieces(path, **model.hints, **reading.given(Reading))
     frames: Iterator[pd.DataFrame] = map(result.add, pieces)
     result.path = write_pieces(out, frames)
     result.warnings += renamed_note(out, result.path)

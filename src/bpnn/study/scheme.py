@@ -161,9 +161,16 @@ def _test_table(data: Data, settings: Settings) -> Scheme:
         reading = {
             n: v for n, v in settings.given(Reading).items() if n not in ("sheet", "header_row")
         }
-        table = read_table(source, settings.test_sheet, wanted=needed, known=known, **reading)
+        table = read_table(
+            source,
+            settings.test_sheet,
+            wanted=needed,
+            known=known,
+            habits=data.table.habits,
+            **reading,
+        )
     elif settings.test_sheet is None:
-        table = as_table(source, known=known)
+        table = as_table(source, known=known, habits=data.table.habits)
     else:
         raise SettingError(
             "{name} is for reading a file, but a frame was given.", name="test_sheet"

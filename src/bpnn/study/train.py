@@ -124,6 +124,7 @@ def _run_fold(
 def _annotate(model: Model, data: Data, trained: np.ndarray, contest: Contest) -> None:
     """Give the model what only the table and the held-out errors can tell it."""
     model.file_columns = {name: data.table.kind(name) for name in data.table.frame}
+    model.habits = data.table.habits
     if isinstance(model.target, Classes):
         return
     tested, truth = contest.tested, data.examples.truth[trained]

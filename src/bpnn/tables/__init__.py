@@ -4,10 +4,11 @@ from bpnn.tables.frames import as_table
 from bpnn.tables.labels import as_labels, label_key, level_key
 from bpnn.tables.numbers import as_numbers
 from bpnn.tables.reading import read_pieces, read_table
-from bpnn.tables.table import Kind, Table, Unreadable
+from bpnn.tables.table import Habit, Kind, Table, Unreadable
 from bpnn.tables.writing import write_pieces, write_table
 
 __all__ = [
+    "Habit",
     "Kind",
     "Table",
     "Unreadable",

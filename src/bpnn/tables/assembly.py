@@ -9,7 +9,7 @@ from bpnn.messages import Message, some
 from bpnn.tables.columns import Column, Habits, read_column
 from bpnn.tables.labels import SIGNS, cell_text, label_key
 from bpnn.tables.numbers import CLOCK, SCALES
-from bpnn.tables.table import Kind, Table, Unreadable
+from bpnn.tables.table import Habit, Kind, Table, Unreadable
 
 
 def fill_table(
@@ -24,6 +24,10 @@ def fill_table(
     table.frame = _frame({name: column.values for name, column in columns.items()}, index)
     table.cells = _frame({name: column.cells for name, column in columns.items()}, index)
     for name, column in columns.items():
+        mark = (column.decimal or habits.decimal) if table.kind(name) == "number" else None
+        habit = Habit(column.unit, habits.date_orders.get(name, ""), mark or "")
+        if habit != Habit():
+            table.habits[name] = habit
         cells = raw[name].iloc[column.unreadable] if len(column.unreadable) else ()
         table.unreadable += [
             Unreadable(row, name, table.address(row, name), cell_text(cell))
@@ -147,6 +151,14 @@ def _warnings(table: Table, columns: dict[str, Column]) -> list[Message]:
                 columns=some(names),
             )
         )
+    if names := [name for name, column in columns.items() if column.maybe_codes]:
+        warnings.append(
+            Message(
+                "In {columns}, a cell such as 2E3 is read as the number 2000. "
+                "If these are codes, put a letter in front of each.",
+                columns=some(names),
+            )
+        )
     doubtful = {name: column.doubtful for name, column in columns.items() if column.doubtful}
     if numbers := [name for name in doubtful if table.kind(name) == "number"]:
         warnings.append(
@@ -157,10 +169,12 @@ def _warnings(table: Table, columns: dict[str, Column]) -> list[Message]:
                 column=numbers[0],
             )
         )
+    firsts = {"mdy": Message("the month"), "dmy": Message("the day"), "ymd": Message("the year")}
     warnings += [
         Message(
-            "{cell} in {column} is read with the month first. If the day comes first, "
+            "{cell} in {column} is read with {part} first. If that is wrong, "
             "write the dates as 2024-02-01.",
+            part=firsts[table.habits[name].date_order],
             cell=quoted(cell),
             column=name,
         )

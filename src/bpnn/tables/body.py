@@ -16,12 +16,12 @@ from bpnn.tables.table import Kind, Table, address, letter, row_ranges
 
 
 def table_of(
-    source: Source, grid: Grid, last: bool, kinds: Mapping[str, Kind], habits: Habits, sums: bool
+    source: Source, grid: Grid, last: bool, kinds: Mapping[str, Kind], habits: Habits, new: bool
 ) -> Table:
-    """The Table in a grid of rows from under the header. `last` and `sums` go to `data_rows`."""
+    """The Table in a grid of rows from under the header. `last` and `new` go to `data_rows`."""
     layout = source.layout
     rows, notes, warnings = data_rows(
-        grid.only(layout.names).without_blank_rows(), layout, last, sums
+        grid.only(layout.names).without_blank_rows(), layout, last, new
     )
     notes += _blank_rows(grid, rows) + _fill_merged(rows)
     warnings += _stray_cells(source, grid)

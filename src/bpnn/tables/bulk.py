@@ -12,8 +12,8 @@ import pandas as pd
 from bpnn.tables.grid import Grid
 from bpnn.tables.numbers import PLAIN
 
-_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "None", "#N/A", "#DIV/0!"]
-_GAPS += ["?", "-", "--", "—", "/", "无", "缺失"]
+_GAPS = {"", "NA", "N/A", "NaN", "nan", "null", "NULL", "None", "#N/A", "#DIV/0!"}
+_GAPS |= {"?", "-", "--", "—", "/", "无", "缺失"}
 
 
 class Bulk:
@@ -81,9 +81,13 @@ def _packed(path: Path) -> bool:
 
 def _plain_numbers(cells: np.ndarray, mark: str) -> np.ndarray | None:
     texts = [cell.strip() if isinstance(cell, str) and cell not in _GAPS else "" for cell in cells]
-    if any(texts) and all(map(PLAIN[mark].fullmatch, filter(None, texts))):
-        return np.array([float(text.replace(",", ".") or "nan") for text in texts])
-    return None
+    spellings = set(texts) - {""}
+    if not spellings or not all(map(PLAIN[mark].fullmatch, spellings)):
+        return None
+    numbers = np.array([float(text.replace(",", ".") or "nan") for text in texts])
+    # 1.1 beside 1.10 may be two codes. Zero is let off, as rounding also writes -0.0.
+    spellings -= {texts[at] for at in np.flatnonzero(numbers == 0)}
+    return numbers if len(spellings) == len(pd.unique(numbers[np.abs(numbers) > 0])) else None
 
 
 def _has_leading_zero(source: Path | bytes, delimiter: str) -> bool:

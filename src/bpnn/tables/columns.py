@@ -1,14 +1,16 @@
 """Deciding whether a column holds numbers, dates or text, and reading it as such."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bpnn.tables.dates import day_comes_first, parse_date, parse_dates
+from bpnn.tables.dates import are_dates, date_order, parse_dates, says_more
 from bpnn.tables.labels import (
+    LIMIT,
     cell_text,
     distinct,
     is_gap,
@@ -17,12 +19,22 @@ from bpnn.tables.labels import (
     merge_spellings,
     spread,
 )
-from bpnn.tables.numbers import SCALES, as_numbers, decimal_mark, in_one_unit, is_unit, parse_number
-from bpnn.tables.table import Kind
+from bpnn.tables.numbers import (
+    MARKED_YEAR,
+    PLAIN,
+    SCALES,
+    Number,
+    as_numbers,
+    decimal_mark,
+    in_one_unit,
+    is_unit,
+    parse_number,
+)
+from bpnn.tables.table import DateOrder, Habit, Kind
 
 FEW = 10  # no more different values than this may well be codes for categories
 _SAMPLE = 500
-_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # digits that a float would not give back
+_POWER_OR_CODE = re.compile(r"[0-9]+E[0-9]+")
 
 
 @dataclass
@@ -33,7 +45,9 @@ class Habits:
     forced: bool = False  # the user gave the decimal mark
     comma_is_likely: bool = False  # fields are not separated by commas
     point_is_likely: bool = True  # fields are not separated by semicolons
-    day_first: dict[str, bool] = field(default_factory=dict)
+    text_is_meant: bool = False  # in a workbook, a number could have been stored as one
+    trained: Mapping[str, Habit] = field(default_factory=dict)
+    date_orders: dict[str, DateOrder] = field(default_factory=dict)
 
 
 @dataclass
@@ -48,6 +62,8 @@ class Column:
     unit: str = ""
     partly_scaled: bool = False  # 12% next to 13
     partly_numbers: bool = False  # text, though many of its cells are numbers
+    maybe_codes: bool = False  # all are such as 2E3
+    decimal: str | None = None
     decimal_comma: bool = False
     doubtful: str | None = None  # a cell such as 1,234 or 1/2/2024 that was read by a guess
 
@@ -72,7 +88,7 @@ class _Cells:
     """A column by its distinct values."""
 
     def __init__(self, column: pd.Series) -> None:
-        self.column = column
+        self.column, self.name = column, str(column.name)
         self.codes, self.values = distinct(column)
         self.sample = self.values[:: len(self.values) // _SAMPLE + 1]
 
@@ -83,7 +99,7 @@ class _Cells:
         markers = set()
         for place in np.flatnonzero(failed):
             text = cell_text(self.values[place])
-            if is_marker(label_key(text)):
+            if is_marker(key := label_key(text)) and not LIMIT.fullmatch(key):
                 bad[place] = False
                 markers.add(text)
         values = cells = spread(parsed, self.codes, None)
@@ -99,8 +115,12 @@ def _read_as_shown(cells: _Cells, habits: Habits) -> Column:
     keys = [label_key(cell_text(cell)) for cell in cells.sample]
     if all(map(is_gap, keys)):
         return _read_numbers(cells, habits)
-    sample = [cell for cell, key in zip(cells.sample, keys, strict=True) if not is_marker(key)]
-    if 2 * sum(bool(parse_date(cell) or parse_date(cell, True)) for cell in sample) > len(sample):
+    sample = [
+        cell
+        for cell, key in zip(cells.sample, keys, strict=True)
+        if not (is_marker(key) or LIMIT.fullmatch(key))
+    ]
+    if are_dates(sample):
         return _read_dates(cells, habits)
     numeric = sum(bool(parse_number(cell, ".") or parse_number(cell, ",")) for cell in sample)
     long_codes = sum(len(key) > 15 and key.isdigit() for key in keys if key.isascii())
@@ -108,6 +128,7 @@ def _read_as_shown(cells: _Cells, habits: Habits) -> Column:
         return _read_text(cells, habits)
     numbers = _read_numbers(cells, habits)
     if _holds_numbers(numbers, cells):
+        numbers.maybe_codes = all(_POWER_OR_CODE.fullmatch(str(cell)) for cell in sample)
         return numbers
     text = _read_text(cells, habits)
     text.partly_numbers = not numbers.unit and pd.Series(numbers.values).nunique() > FEW
@@ -120,22 +141,34 @@ def _holds_numbers(column: Column, cells: _Cells) -> bool:
     different = len(pd.unique(good))
     if column.unit and not is_unit(column.unit) and column.unit not in SCALES and different <= FEW:
         return False  # 1班, 2班, 3班
-    bad, different_bad = len(column.unreadable), len(pd.unique(cells.codes[column.unreadable]))
+    codes = cells.codes[column.unreadable]
+    keys = {code: label_key(cell_text(cells.values[code])) for code in pd.unique(codes)}
+    # Detection limits speak for numbers, but the top of a short scale (0, 1, 2, >2) does not.
+    is_scale = different <= FEW and is_whole(good).all()
+    limits = [
+        code
+        for code, key in keys.items()
+        if LIMIT.fullmatch(key) and not (is_scale and key[0] in ">≥⩾大高")
+    ]
+    bad, different_bad = int((~np.isin(codes, limits)).sum()), len(keys) - len(limits)
     if different > FEW:
         return different >= 4 * different_bad or 10 * bad <= len(good)
     return 50 * bad <= len(good) or (bad == different_bad and 4 * bad <= len(good))
 
 
 def _read_numbers(cells: _Cells, habits: Habits) -> Column:
+    trained = habits.trained.get(cells.name, Habit())
     shown = habits.decimal if habits.forced else decimal_mark(cells.values) or habits.decimal
+    # Where commas lie between the cells, or a program gave them, 1.234 is not in doubt.
+    if not shown and trained.decimal:
+        in_doubt = habits.comma_is_likely or any("," in str(cell) for cell in cells.values)
+        shown = trained.decimal if in_doubt else None
     numbers = [parse_number(cell, shown or ".") for cell in cells.values]
-    values, unit = in_one_unit(numbers)
-    as_typed = [
-        bool(number and number.unit) or (isinstance(cell, str) and bool(_CODE.fullmatch(cell)))
-        for cell, number in zip(cells.values, numbers, strict=True)
-    ]
-    column = cells.finish(values, np.array(as_typed, dtype=bool))
-    column.unit = unit
+    _read_marked_years(cells.values, numbers)
+    values, unit = in_one_unit(numbers, trained.unit)
+    column = cells.finish(values, _as_typed(cells.values, numbers, shown or ".", habits))
+    column.unit = unit if any(number and number.unit == unit for number in numbers) else ""
+    column.decimal = shown
     texts = [
         cell
         for cell, number in zip(cells.values, numbers, strict=True)
@@ -150,17 +183,50 @@ def _read_numbers(cells: _Cells, habits: Habits) -> Column:
     return column
 
 
+def _read_marked_years(cells: list[Any], numbers: list[Number | None]) -> None:
+    """Among plain years, 2018* and 2018(预测) are 2018."""
+    if not all(1900 <= number.value < 2100 for number in numbers if number):
+        return
+    found = (MARKED_YEAR.fullmatch(label_key(cell_text(cell))) for cell in cells)
+    marked = {at: float(year[1]) for at, year in enumerate(found) if year}
+    if any(number and at not in marked for at, number in enumerate(numbers)):
+        for at, year in marked.items():
+            numbers[at] = Number(year)
+
+
+def _as_typed(
+    cells: list[Any], numbers: list[Number | None], mark: str, habits: Habits
+) -> np.ndarray:
+    """Which cells may be codes, or say more than their number does: 007, +86, 2E3, 7kg."""
+    texts = [cell.strip() if isinstance(cell, str) else "" for cell in cells]
+    spelled = {text: n for text, n in zip(texts, numbers, strict=True) if text and n and n.value}
+    # Zeros at the end matter only in a column where they tell 1.10 from 1.1.
+    plain = [number for text, number in spelled.items() if PLAIN[mark].fullmatch(text)]
+    zeros_matter = len(set(plain)) < len(plain)
+
+    def is_kept(text: str, number: Number | None) -> bool:
+        if not text or not number:
+            return bool(number and number.unit)
+        if habits.text_is_meant or not PLAIN[mark].fullmatch(text):
+            return True
+        return zeros_matter and text[-1] == "0" and mark in text
+
+    return np.array(list(map(is_kept, texts, numbers)), dtype=bool)
+
+
 def _is_doubtful(text: str, habits: Habits) -> bool:
     return ("," in text and habits.comma_is_likely) or ("." in text and not habits.point_is_likely)
 
 
 def _read_dates(cells: _Cells, habits: Habits) -> Column:
-    name, doubtful = str(cells.column.name), None
-    if name not in habits.day_first:
-        habits.day_first[name], doubtful = day_comes_first(cells.values)
-    dates = parse_dates(cells.values, habits.day_first[name])
+    order, doubtful = habits.date_orders.get(cells.name, ""), None
+    if not order:
+        usual = habits.trained.get(cells.name, Habit()).date_order
+        order, doubtful = date_order(cells.values, usual)
+        habits.date_orders[cells.name] = order
+    dates = parse_dates(cells.values, order)
     # A date that was guessed at goes back to the user as it was typed.
-    as_typed = np.full(len(dates), doubtful is not None)
+    as_typed = np.full(len(dates), doubtful is not None or any(map(says_more, cells.sample)))
     column = cells.finish(dates, as_typed)
     column.doubtful = doubtful
     return column

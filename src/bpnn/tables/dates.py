@@ -1,13 +1,16 @@
-"""Dates in the usual spellings: 2021-03-09, 2021年3月9日, 9/3/2021, 9 Mar 2021."""
+"""Dates in the usual spellings: 2021-03-09, 2021年3月9日, 9/3/2021, 9 Mar 2021, 2021Q1."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from bpnn.tables.table import DateOrder
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -17,7 +20,11 @@ _TIME = (
     r"(?:[ t,]*(?P<early>[上下]午)? ?(?<![0-9])(?P<h>\d\d?)[:时](?P<min>\d\d?)"
     r"(?:[:分](?P<s>\d\d?(?:\.\d+)?)?秒?)? ?(?P<late>[ap]m)?(?:z|utc|[-+]\d\d:?\d\d)?)?"
 )
-_YEAR_LAST = re.compile(r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<y>\d{4}|(?<!\.)\d\d)")
+_ORDERS: tuple[DateOrder, ...] = ("mdy", "dmy", "ymd")
+# With points, only a full year tells a date from the number of a section.
+_ANY_ORDER = re.compile(
+    r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<c>\d{4}|(?<!\.)\d\d?)"
+)
 _ISO = re.compile(r"[12]\d{3}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d)?)?", re.ASCII)
 _SPELLINGS = [
     re.compile(spelling + _TIME, re.ASCII)
@@ -25,37 +32,70 @@ _SPELLINGS = [
         r"(?P<y>\d{4})(?P<mark>[-/.])(?P<m>\d\d?)(?P=mark)(?P<d>\d\d?)",
         r"(?P<y>\d{4}) ?年 ?(?P<m>\d\d?) ?月(?: ?(?P<d>\d\d?) ?[日号]?)?",
         r"(?P<y>(?:19|20)\d\d)[-/](?P<m>\d\d?)",
-        _YEAR_LAST.pattern,
+        _ANY_ORDER.pattern,
         r"(?:(?P<d>\d\d?)(?:st|nd|rd|th)?[- ]?)?(?P<name>[a-z]{3,9})\.?[-, ]+(?P<y>\d{4})",
         r"(?P<d>\d\d?)[- ](?P<name>[a-z]{3,9})[- ](?P<y>\d\d)",
         r"(?P<name>[a-z]{3,9})\.? (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>\d{4})",
     )
 ]
+_QUARTERS = {name: at % 4 for at, name in enumerate("1234一二三四")}
+_SHORT_MONTH = re.compile(r"(?P<name>[a-z]{3,9}) ?[-'’](?P<y>\d\d)")
+# These are names as often as values, so they are dates only where they fill a column.
+_PERIODS = [
+    re.compile(r"(?P<y>(?:19|20)\d\d) ?[-/._年]? ?q(?P<q>[1-4])"),
+    re.compile(r"(?P<y>(?:19|20)\d\d) ?[-年]? ?第? ?(?P<q>[1-4一二三四]) ?季度?"),
+    re.compile(r"q(?P<q>[1-4])[-/ ]?(?P<y>(?:19|20)\d\d)"),
+    re.compile(r"(?P<y>(?:19|20)\d\d)[- ]?m(?P<m>\d\d?)"),
+    _SHORT_MONTH,
+]
+_ZONE = re.compile(r":\d\d(\.\d+)? ?(z|utc|[-+]\d\d:?\d\d)$")
 
 
-def parse_dates(cells: list[Any], day_first: bool) -> np.ndarray:
+def are_dates(cells: list[Any]) -> bool:
+    """Whether most cells are dates, or all are dates or periods."""
+    if 2 * sum(bool(parse_date(cell)) for cell in cells) > len(cells):
+        return True
+    if not cells or not all(parse_date(cell, periods=True) for cell in cells):
+        return False
+    # Dec-18, Dec-19, Dec-20 are days without a year.
+    months = [found["name"] for cell in cells if (found := _SHORT_MONTH.match(_ordinary(cell)))]
+    return 2 * sum(this == other for this, other in pairwise(months)) < len(cells)
+
+
+def says_more(cell: Any) -> bool:
+    """Whether a date would not give this text back: it is a whole period, or has a time zone."""
+    parts = _parts(cell, periods=True)
+    return bool(parts and (not parts.keys() & {"a", "d"} or _ZONE.search(_ordinary(cell))))
+
+
+def parse_dates(cells: list[Any], order: DateOrder) -> np.ndarray:
     """As datetime64, with NaT for what is not a date. Year-first spellings go to pandas in bulk."""
     plain = [cell if isinstance(cell, str) and _ISO.fullmatch(cell) else None for cell in cells]
     dates = pd.to_datetime(pd.Series(plain, dtype=object), format="ISO8601", errors="coerce")
     result = dates.to_numpy("M8[us]", copy=True)
     others = np.flatnonzero(np.isnat(result))
-    result[others] = pd.DatetimeIndex([parse_date(cells[at], day_first) for at in others])
+    result[others] = pd.DatetimeIndex([parse_date(cells[at], order, True) for at in others])
     return result
 
 
-def parse_date(cell: Any, day_first: bool = False) -> datetime | None:
-    """The moment in a cell, by the clock as written: a time zone is dropped."""
+def parse_date(cell: Any, order: DateOrder = "", periods: bool = False) -> datetime | None:
+    """The moment in a cell, by the clock as written: a time zone is dropped.
+
+    Without an `order`, 9/3/21 is read in any that fits. A period is its first day.
+    """
     if isinstance(cell, datetime):
         return cell.replace(tzinfo=None)
     if isinstance(cell, date):
         return datetime(cell.year, cell.month, cell.day)
-    parts = _parts(cell)
+    parts = _parts(cell, periods)
     if not parts:
         return None
     if "a" in parts:
-        parts["d"], parts["m"] = parts["a"], parts["b"]
-        if not day_first:
-            parts["d"], parts["m"] = parts["m"], parts["d"]
+        if not order:
+            return next(filter(None, (parse_date(cell, order) for order in _ORDERS)), None)
+        parts |= zip(order, (parts["a"], parts["b"], parts["c"]), strict=True)
+        if len(parts["y"]) == 1:
+            return None
     year, hour = int(parts["y"]), int(parts.get("h", 0))
     if len(parts["y"]) == 2:
         year += 2000 if year < 50 else 1900
@@ -63,6 +103,8 @@ def parse_date(cell: Any, day_first: bool = False) -> datetime | None:
         hour = hour % 12 + 12 * (half in ("pm", "下午"))
     if "name" in parts:
         month = next((n for n, name in enumerate(_MONTHS, 1) if name.startswith(parts["name"])), 0)
+    elif "q" in parts:
+        month = 3 * _QUARTERS[parts["q"]] + 1
     else:
         month = int(parts["m"])
     try:
@@ -75,21 +117,31 @@ def parse_date(cell: Any, day_first: bool = False) -> datetime | None:
         return None
 
 
-def day_comes_first(cells: Iterable[Any]) -> tuple[bool, str | None]:
-    """Whether 9/3/2021 is in March in this column, and a cell to show if that is only a guess."""
-    lead, doubtful = 0, None
-    for cell in cells:
-        if parts := _YEAR_LAST.match(_ordinary(cell)):
-            first, second = int(parts["a"]), int(parts["b"])
-            lead += (first > 12 or parts["mark"] == ".") - (second > 12)
-            if first != second:
-                doubtful = doubtful or cell
-    return lead > 0, None if lead else doubtful
+def date_order(cells: Iterable[Any], usual: DateOrder) -> tuple[DateOrder, str | None]:
+    """How to read 9/3/21 in this column, and a cell to show if that is only a guess.
+
+    `usual` holds unless another order makes dates of more cells.
+    """
+    days = {found[0]: None for cell in cells if (found := _ANY_ORDER.match(_ordinary(cell)))}
+    read = {order: [*filter(None, (parse_date(day, order) for day in days))] for order in _ORDERS}
+    most = max(map(len, read.values()))
+    fits = [order for order in _ORDERS if len(read[order]) == most]
+    if not most or usual in fits:
+        return usual, None
+    if "dmy" in fits and "." in next(iter(days)):
+        return "dmy", None
+    # A few dates are often in order by chance.
+    ordered = [o for o in fits if most > 5 and sorted(read[o]) in (read[o], read[o][::-1])]
+    years = {order: max(read[order]).year - min(read[order]).year for order in fits}
+    monthly = [order for order in fits if most > 12 and all(day.day == 1 for day in read[order])]
+    best = min(ordered or fits, key=lambda order: (order not in monthly, years[order]))
+    rivals = ordered or [order for order in fits if years[order] <= 2 * years[best] + 2]
+    return best, next((day for day in days if len({parse_date(day, o) for o in rivals}) > 1), None)
 
 
-def _parts(cell: Any) -> dict[str, str]:
+def _parts(cell: Any, periods: bool) -> dict[str, str]:
     text = _ordinary(cell)
-    for spelling in _SPELLINGS:
+    for spelling in _SPELLINGS + _PERIODS if periods else _SPELLINGS:
         if found := spelling.fullmatch(text):
             return {name: part for name, part in found.groupdict().items() if part}
     return {}

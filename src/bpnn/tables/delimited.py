@@ -4,7 +4,7 @@ import csv
 import gzip
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -13,17 +13,19 @@ import numpy as np
 import pandas as pd
 
 from bpnn.errors import TableError
+from bpnn.messages import Message
 from bpnn.tables import limits
 from bpnn.tables.bulk import Bulk, open_bytes
 from bpnn.tables.grid import Grid
 from bpnn.tables.labels import cell_text
-from bpnn.tables.numbers import PLAIN
+from bpnn.tables.numbers import PLAIN, parse_number
 
 HEAD = 1 << 17  # characters in which the layout is looked for, if they hold enough lines
 BLOCK = 1 << 22
 DELIMITERS = [",", ";", "\t", " ", "|", "，"]
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _NUMBERS = re.compile(r"\d\D+\d")
+_SPACED = re.compile(r"-?\d+( +-?\d+)+")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -43,6 +45,8 @@ class TextFile:
         if self.delimiter == " ":
             text = re.sub(r"(?m)^# ", "", text)  # NumPy writes this before a header
         self.next_row = 1
+        self.warnings: list[Message] = []
+        self.stray_quotes = False
         rows = self._split(text)
         self.shifted = _shift_header(rows)
         self.head = self._grid(rows)
@@ -136,18 +140,27 @@ class TextFile:
         if self.delimiter == " ":
             text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
             text = text.replace("\u3000", " ")
-        lines = io.StringIO(text).readlines()
+        lines = io.StringIO(text if text.endswith("\n") else text + "\n").readlines()
         dialect: dict[str, Any] = {"delimiter": self.delimiter, "skipinitialspace": True}
-        reader = csv.reader(lines, **dialect)
         rows: list[list[str]] = []
         done = 0
         try:
-            for row in reader:
-                # A quote that is never closed would swallow the rows below it into one cell.
-                if reader.line_num > done + 1:
-                    next(csv.reader(lines[done : reader.line_num], strict=True, **dialect))
-                done = reader.line_num
-                rows.append(row)
+            while done < len(lines):
+                reader = csv.reader(map(lines.__getitem__, range(done, len(lines))), **dialect)
+                start = done
+                for row in reader:
+                    spanned = lines[done : start + reader.line_num]
+                    if len(spanned) > 1 or (row and row[-1].endswith("\n")):
+                        apart = list(csv.reader(spanned, quoting=csv.QUOTE_NONE, **dialect))
+                        if _are_rows(apart, {len(other) for other in [row, *rows[-1:]]}):
+                            self._tell_of_quote(self.next_row + len(rows))
+                            rows.append(apart[0])
+                            done += 1
+                            break
+                        # A quote that is never closed would swallow all that is below it.
+                        next(csv.reader(spanned, strict=True, **dialect))
+                    done += len(spanned)
+                    rows.append(row)
         except csv.Error as error:
             raise TableError(
                 'Row {row} of {file} has a quote (") that is not closed, or a cell that is far '
@@ -157,18 +170,49 @@ class TextFile:
             ) from error
         return rows
 
+    def _tell_of_quote(self, row: int) -> None:
+        if not self.stray_quotes:
+            self.warnings.append(
+                Message(
+                    'Row {row} has a quote (") that is not closed in that row. Such quotes are '
+                    'read as text. If one means "as above", type the value instead.',
+                    row=row,
+                )
+            )
+        self.stray_quotes = True
+
     def other_delimiter(self) -> str | None:
-        """A tab or semicolon that most rows still hold, which the user should hear about."""
-        rows = ["".join(map(cell_text, self.head.row(at))) for at in range(min(len(self.head), 50))]
-        return next(
-            (mark for mark in "\t;" if 2 * sum(mark in row for row in rows) > len(rows)), None
-        )
+        """The name of a delimiter that most rows still hold, which the user should hear about."""
+        rows = [list(map(cell_text, self.head.row(at))) for at in range(min(len(self.head), 50))]
+        tests: dict[str, Callable[[str], object]] = {
+            "tab": lambda cell: "\t" in cell,
+            "semicolon": lambda cell: ";" in cell,
+            # What is left of 55,8 8,6 when it is split at its decimal commas.
+            "space": lambda cell: _SPACED.fullmatch(cell) and not parse_number(cell, "."),
+        }
+        for name, test in tests.items():
+            if 2 * sum(any(map(test, row)) for row in rows) > len(rows):
+                return name
+        return None
 
     def _grid(self, rows: list[list[str]]) -> Grid:
         cells = ([cell if cell.strip() else None for cell in row] for row in rows)
         grid = Grid.of_rows(cells, self.next_row)
         self.next_row += len(rows)
         return grid
+
+
+def _are_rows(lines: list[list[str]], widths: set[int]) -> bool:
+    """Whether the lines that a quoted cell would span are rows of the table in their own right."""
+    lines = [line for line in lines if line]
+    rows = [line for line in lines if len(line) > 1 and len(line) in widths]
+    if 2 * len(rows) <= len(lines):
+        return False
+    # A few lines of prose can have the right number of commas, but not numbers in one column.
+    return len(rows) > 3 or any(
+        all(parse_number(cell, ".") or parse_number(cell, ",") for cell in column)
+        for column in zip(*rows, strict=False)
+    )
 
 
 def _read_block(stream: IO[str], size: int) -> str:

@@ -12,18 +12,20 @@ from bpnn.tables.assembly import fill_table
 from bpnn.tables.columns import Habits
 from bpnn.tables.labels import cell_text
 from bpnn.tables.names import match_known, name_by_letter, numbered_apart
-from bpnn.tables.table import Kind, Table, letter
+from bpnn.tables.table import Habit, Kind, Table, letter
 
 
-def as_table(data: Any, *, known: Mapping[str, Kind] | None = None) -> Table:
+def as_table(
+    data: Any, *, known: Mapping[str, Kind] | None = None, habits: Mapping[str, Habit] | None = None
+) -> Table:
     """A Table from a pandas or polars frame, a list of dicts or a 2-D array.
 
-    Cells are read as they are in a file, but no row or column is left out. `known` is as for
-    `read_table`. Addresses are those that the frame would have in a sheet, under its header.
+    Cells are read as they are in a file, but no row or column is left out. `known` and `habits`
+    are as for `read_table`. Addresses are those that the frame would have in a sheet.
     """
-    known = known or {}
+    known, habits = known or {}, habits or {}
     if isinstance(data, Table):
-        return _as_known(data, known)
+        return _as_known(data, known, habits)
     frame = _as_pandas(data)
     has_header = not isinstance(frame.columns, pd.RangeIndex)
     if not has_header and len(known) == frame.shape[1]:
@@ -39,20 +41,30 @@ def as_table(data: Any, *, known: Mapping[str, Kind] | None = None) -> Table:
         has_header=has_header,
     )
     raw = {name: cells for name, (_, cells) in zip(names, frame.items(), strict=True)}
-    return fill_table(table, raw, known, Habits())
+    return fill_table(table, raw, known, Habits(trained=habits))
 
 
-def _as_known(table: Table, known: Mapping[str, Kind]) -> Table:
-    """Read a Table's cells again where its names or kinds differ from the known ones."""
+def _as_known(table: Table, known: Mapping[str, Kind], habits: Mapping[str, Habit]) -> Table:
+    """Read a Table's cells again where its names, kinds or habits differ from the known ones."""
     old = list(table.frame)
     new = match_known([[str(name)] for name in old], known)
-    if old == new and all(table.kind(name) == known[name] for name in new if name in known):
+    raw = {name: table.cells[was] for was, name in zip(old, new, strict=True)}
+    own = {name: table.habits.get(str(was), Habit()) for was, name in zip(old, new, strict=True)}
+    # Only cells that were kept as typed can still be read in another way.
+    trained = own | {
+        name: replace(habit, decimal=own[name].decimal or habit.decimal)
+        for name, habit in habits.items()
+        if name in own and raw[name].dtype == object
+    }
+    same_kinds = (table.kind(name) == known[name] for name in new if name in known)
+    if old == new and all(same_kinds) and trained == own:
         return table
     kinds = {name: table.kind(str(was)) for was, name in zip(old, new, strict=True)} | dict(known)
-    raw = {name: table.cells[was] for was, name in zip(old, new, strict=True)}
     letters = dict(zip(new, table.letters.values(), strict=True))
-    fresh = replace(table, letters=letters, notes=[], warnings=[], unreadable=[])
-    return fill_table(fresh, raw, kinds, Habits())
+    fresh = replace(table, letters=letters, notes=[], warnings=[], unreadable=[], habits={})
+    had_comma = any(habit.decimal == "," for habit in own.values())
+    spelling = Habits(comma_is_likely=had_comma, text_is_meant=True, trained=trained)
+    return fill_table(fresh, raw, kinds, spelling)
 
 
 def _as_pandas(data: Any) -> pd.DataFrame:

@@ -30,7 +30,11 @@ class Grid:
         cells = np.full((len(kept), width), None, dtype=object)
         for place, row in enumerate(kept.values()):
             cells[place, : len(row)] = row
-        columns = {first_column + place: _packed(cells[:, place]) for place in range(width)}
+        places: Iterable[int] = range(width)
+        # One stray cell far to the right would bring thousands of blank columns with it.
+        if width > 256 and (used := pd.notna(cells).any(axis=0)).sum() < width - 256:
+            places = np.flatnonzero(used).tolist()
+        columns = {first_column + place: _packed(cells[:, place]) for place in places}
         return cls(columns, np.array(list(kept), dtype=np.int64)).without_blank_rows()
 
     @classmethod

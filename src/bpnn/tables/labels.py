@@ -15,6 +15,11 @@ _ERROR = re.compile(r"#(n/a|div/0!|name\?|null!|num!|ref!|value!|spill!|calc!|da
 SIGNS = {"na", "-", "--", "---", "—", "——", "–", "/", "\\", ".", "..", "...", "*"}
 _WORDS = {"none", "nil", "missing", "unknown", "n.a.", "nd", "n.d.", "无", "空", "缺", "暂无"}
 _WORDS |= {"未知", "未测", "无数据"}
+# Among numbers, a measurement that was beyond what the instrument shows.
+LIMIT = re.compile(
+    r"([<>≤≥⩽⩾]=?|[小大低高]于)[-+]?[.,]?[0-9][^-~]*(e-[0-9]+)?"
+    r"|<?(n\.?d\.?|lo[dq]|[bm]?dl)|未检出|未检测到|[低小]于检[出测]限|痕量|trace|notdetected"
+)
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
 _GENOTYPE = re.compile(r"(([a-z])\2)+")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})\.[0-9]+")

@@ -16,7 +16,7 @@ from bpnn.tables.labels import SIGNS, label_key
 from bpnn.tables.names import match_known, name_by_letter, name_columns
 from bpnn.tables.orientation import lies_on_its_side
 from bpnn.tables.survey import Survey, is_units
-from bpnn.tables.table import Kind, letter, row_ranges
+from bpnn.tables.table import Habit, Kind, letter, row_ranges
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Request:
     transpose: bool | None
     wanted: Sequence[str]
     known: Mapping[str, Kind]
+    habits: Mapping[str, Habit]
+    to_predict: Sequence[str]
 
 
 @dataclass
@@ -213,6 +215,14 @@ def _describe(layout: Layout, survey: Survey, header: Header, request: Request) 
         )
     else:
         layout.notes.append(Message("The column names are in row {row}.", row=layout.header_row))
+    if header.main is not None and (at := _second_block(survey, header, layout.names)):
+        layout.warnings.append(
+            Message(
+                "The column names begin again in column {letter}, and are read as further "
+                "columns. If the table continues there, move those rows under the first ones.",
+                letter=letter(at),
+            )
+        )
     layout.notes += [
         Message(
             "Row {row} is read as part of the header, not as data: {cells}.",
@@ -222,6 +232,20 @@ def _describe(layout: Layout, survey: Survey, header: Header, request: Request) 
         for place in header.rows
         if place != header.main
     ]
+
+
+def _second_block(survey: Survey, header: Header, names: dict[int, str]) -> int | None:
+    """The column from which the whole header repeats, as when a long table is set side by side."""
+    columns = zip(*(survey.rows[place] for place in header.rows), strict=True)
+    heads = {
+        at: [cell.key for cell in cells]
+        for at, cells in zip(survey.positions, columns, strict=True)
+        if at in names and any(cell.shape for cell in cells)
+    }
+    keys = list(heads.values())
+    width = keys.index(keys[0], 1) if keys and keys[0] in keys[1:] else 0
+    repeats = 1 < width <= len(keys) / 2 and keys[width:] == keys[:-width]
+    return list(heads)[width] if repeats else None
 
 
 def _left_out(numbers: list[int], survey: Survey, first: int) -> Message:

@@ -8,6 +8,7 @@ WORKBOOK_BYTES = 300 * MEGABYTE
 UNPACKED_BYTES = 1500 * MEGABYTE  # a workbook or .gz file
 CELLS = 100_000_000
 SHEET_CELLS = 30_000_000
+ODS_CELLS = 10_000_000  # in all sheets, which are loaded together
 COLUMNS = 16_384
 LINE_CHARACTERS = 8_000_000
 

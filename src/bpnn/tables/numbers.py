@@ -19,9 +19,11 @@ CLOCK = "h:mm"
 # Signs that are part of the number, with their powers of ten. 45% is 0.45, as in Excel.
 SCALES = {"%": -2, "‰": -3, "万": 4, "亿": 8}
 
-# What any program reads as a number, and writes back with nothing lost: not 007.
+# What any program reads as a number, and writes back with nothing lost: not 007 or 2E3.
 PLAIN = {
-    mark: re.compile(rf"-?(0|[1-9][0-9]{{0,14}})(\{mark}[0-9]+)?([eE][-+]?[0-9]{{1,2}})?")
+    mark: re.compile(
+        rf"-?(0|[1-9][0-9]{{0,14}})(\{mark}[0-9]+([eE][-+]?[0-9]{{1,2}})?|[eE][-+][0-9]{{1,2}})?"
+    )
     for mark in ".,"
 }
 _TYPED = re.compile(
@@ -36,6 +38,8 @@ _DIGITS = {
     for mark, other in (".,", ",.")
 }
 _CLOCK = re.compile(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?")
+# A year with a sign that it is a forecast or has a footnote.
+MARKED_YEAR = re.compile(r"((?:19|20)[0-9]{2})年?(\*+|[efp]|\(\D+\)|预[测计估]值?)")
 _ONE_UNIT = (
     r"([kmcdnμgh]?(m|g|l|s|pa|n|w|wh|j|v|a|hz|mol|ω|t)[23]?|°[cf]?|[%‰$¥€£]|h|hrs?|d|k|min|sec"
     r"|ha|ppm|ppb|rpm|bar|psi|db|in|ft|lbs?|oz|mph|k?cal|mmhg|deg|usd|eur|rmb|cny|yuan|pcs|yrs?"
@@ -86,8 +90,8 @@ def parse_number(cell: Any, mark: str) -> Number | None:
     return Number(-value if negative else value, unit) if math.isfinite(value) else None
 
 
-def in_one_unit(numbers: list[Number | None]) -> tuple[np.ndarray, str]:
-    """A column's values and its unit, if it has one. Values in any other unit become NaN."""
+def in_one_unit(numbers: list[Number | None], unit: str = "") -> tuple[np.ndarray, str]:
+    """A column's values and its unit, found unless given. Values in any other unit become NaN."""
     units = Counter(number.unit for number in numbers if number)
     # A lone letter after a number is a slip of the hand or a multiplier: 2O, 5k.
     usual = (
@@ -95,7 +99,7 @@ def in_one_unit(numbers: list[Number | None]) -> tuple[np.ndarray, str]:
         for unit, count in units.most_common()
         if unit and (2 * count > units.total() or unit in SCALES or _is_clearly_unit(unit))
     )
-    unit = next(usual, "")
+    unit = unit or next(usual, "")
     suits = {other: other == "" or other.lower() == unit.lower() for other in units}
     if unit in ("万", "亿"):
         suits |= {"万": True, "亿": True}

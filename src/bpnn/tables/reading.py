@@ -12,7 +12,7 @@ from bpnn.tables.columns import Habits
 from bpnn.tables.grid import Grid
 from bpnn.tables.layout import Request
 from bpnn.tables.sources import open_source
-from bpnn.tables.table import Kind, Table
+from bpnn.tables.table import Habit, Kind, Table
 
 
 def read_table(
@@ -26,6 +26,8 @@ def read_table(
     transpose: bool | None = None,
     wanted: Sequence[str] = (),
     known: Mapping[str, Kind] | None = None,
+    habits: Mapping[str, Habit] | None = None,
+    to_predict: Sequence[str] = (),
 ) -> Table:
     """Find the table in a csv, tsv, txt, xlsx, xlsb, xls or ods file.
 
@@ -40,8 +42,11 @@ def read_table(
             the columns that are needed: a file without a header may lack the others.
         known: the kind of each column of the training file, in order. Columns that match
             one take its name and kind.
+        habits: those of the training Table. Another unit is unreadable, and a date or number
+            that can be read in two ways is read as in training.
+        to_predict: the targets of a model. A sheet that lacks their values is preferred.
     """
-    request = Request(header_row, transpose, wanted, known or {})
+    request = Request(header_row, transpose, wanted, known or {}, habits or {}, to_predict)
     [table] = _read(Path(path), sheet, encoding, delimiter, decimal, request, whole=True)
     return table
 
@@ -57,12 +62,14 @@ def read_pieces(
     transpose: bool | None = None,
     wanted: Sequence[str] = (),
     known: Mapping[str, Kind] | None = None,
+    habits: Mapping[str, Habit] | None = None,
+    to_predict: Sequence[str] = (),
 ) -> Iterator[Table]:
     """The rows of `read_table` a few megabytes at a time, from a text file of any length.
 
     A column keeps the kind that its first values show. Each piece has the notes that are new.
     """
-    request = Request(header_row, transpose, wanted, known or {})
+    request = Request(header_row, transpose, wanted, known or {}, habits or {}, to_predict)
     return _read(Path(path), sheet, encoding, delimiter, decimal, request, whole=False)
 
 
@@ -85,10 +92,14 @@ def _read(
             forced=decimal is not None,
             comma_is_likely=source.delimiter not in (None, ","),
             point_is_likely=source.delimiter != ";",
+            text_is_meant=source.sheet is not None,
+            trained=request.habits,
         )
+        had_comma = any(habit.decimal == "," for habit in request.habits.values())
+        mark = habits.decimal or ("," if had_comma and habits.comma_is_likely else ".")
         kinds, said = dict(request.known), set[str]()
-        for grid, last in _pieces(source.grids(habits.decimal or "."), whole):
-            table = table_of(source, grid, last, kinds, habits, sums=not request.known)
+        for grid, last in _pieces(source.grids(mark), whole):
+            table = table_of(source, grid, last, kinds, habits, new=bool(request.known))
             if not said and table.frame.empty:
                 raise TableError(
                     "{file} has a header but no data rows. If its first row is data, "

@@ -1,7 +1,9 @@
 """Leaving out the rows under a header that are not data, and saying which."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from bpnn.tables.assembly import quoted
 from bpnn.tables.grid import Grid
 from bpnn.tables.labels import cell_text, label_key
 from bpnn.tables.layout import Layout
-from bpnn.tables.numbers import as_numbers
+from bpnn.tables.numbers import MARKED_YEAR, as_numbers
 from bpnn.tables.survey import Cell, look_at
 from bpnn.tables.table import row_ranges
 
@@ -22,15 +24,22 @@ _STATISTIC = re.compile(
     r"|totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|s\.?d\.?|std(ev)?\.?"
     r"|standarddeviation|variance)(\(.*\))?:?"
 )
+# Excel's Subtotal command puts one of these after the name of the group.
+_OF_GROUP = re.compile(r"(.+?)(汇总|[合小]计|平均值|计数|最[大小]值|total|average|count|max|min)")
+_Statistic = Callable[[np.ndarray], Any]
+_SUMS: tuple[_Statistic, ...] = (np.sum, np.mean)
+_SPREADS = (partial(spread, ddof=lost) for spread in (np.std, np.var) for lost in (0, 1))
+_STATISTICS: tuple[_Statistic, ...] = (*_SUMS, np.max, np.min, np.median, len, *_SPREADS)
 _REMARK = re.compile(r"[#*`]|(备?注|说明|(数据|资料)?来源|notes?\b|sources?\b)|.*:")
 
 
 def data_rows(
-    grid: Grid, layout: Layout, last: bool, sums: bool
+    grid: Grid, layout: Layout, last: bool, new: bool
 ) -> tuple[Grid, list[Message], list[Message]]:
     """The data rows of the table's columns, then notes and warnings on the others.
 
-    `last` says that the grid ends the file, and `sums` to look for a total without a label.
+    `last` says that the grid ends the file, and `new` that its rows are for a trained model.
+    Those may well be scenarios called max or average, so only their numbers make them summaries.
     """
     rows = _Rows(grid, layout)
     notes, warnings = [], []
@@ -54,17 +63,27 @@ def data_rows(
         )
     if remarks := rows.drop(rows.remarks(last)):
         notes.append(Message("Left out as remarks: {rows}.", rows=rows.shown(remarks)))
-    summaries = rows.drop(rows.subtotals())
-    if last:
-        footer, doubtful = rows.footer(sums)
-        summaries += rows.drop(footer)
-        if doubtful:
-            warnings.append(
-                Message(
-                    "Read as data, though it may be a summary: {rows}. If it is one, delete it.",
-                    rows=rows.shown(doubtful),
-                )
+    if last and layout.header_row and not new and (numbering := rows.drop(rows.numbering())):
+        warnings.append(
+            Message(
+                "Left out as numbering the columns: {rows}. If it is data, move it further down.",
+                rows=rows.shown(numbering),
             )
+        )
+    summaries, doubtful = rows.subtotals(new)
+    summaries = rows.drop(summaries)
+    if last:
+        footer, unsure = rows.footer(new)
+        summaries += rows.drop(footer)
+        summaries += [] if new else rows.drop(rows.unlabelled())
+        doubtful = [place for place in {*doubtful, *unsure} if rows.keep[place]]
+    if doubtful:
+        warnings.append(
+            Message(
+                "Read as data, though it may be a summary: {rows}. If it is one, delete it.",
+                rows=rows.shown(doubtful),
+            )
+        )
     if summaries:
         notes.append(
             Message("Left out as totals or other summaries: {rows}.", rows=rows.shown(summaries))
@@ -140,7 +159,7 @@ class _Rows:
     def _is_remark(self, place: int, full: np.ndarray, after: bool) -> bool:
         cells = self.cells(place)
         first = next((at for at, cell in enumerate(cells) if cell.shape), 0)
-        if cells[first].shape != "text":
+        if cells[first].shape != "text" or MARKED_YEAR.fullmatch(cells[first].key):
             return False
         marked = _REMARK.match(cells[first].key) or _REMARK.match(cells[first].text.lower())
         if any(cell.is_value for cell in cells) and not (marked and after):
@@ -154,28 +173,75 @@ class _Rows:
         is_long = len(cells[first].text) > 2 * longest + 4
         return bool(marked or apart or is_long or self.valued[first])
 
-    def subtotals(self) -> list[int]:
-        # The label may come after a running number or the name of a group.
-        columns = list(self.grid.columns.values())[:3]
-        found = [_rows_with(cells, _TOTAL.fullmatch) for cells in columns]
-        return [place for places in found if 3 * len(places) <= len(self.grid) for place in places]
+    def numbering(self) -> list[int]:
+        """A first row that counts the columns, as in yearbooks, and is unlike those under it."""
+        kept = np.flatnonzero(self.keep[:_TAIL])
+        cells = self.cells(kept[0]) if len(kept) > 5 else []
+        numbers = {at: cell.value for at, cell in enumerate(cells) if cell.value is not None}
+        if len(numbers) < 3 or list(numbers.values()) != list(range(1, len(numbers) + 1)):
+            return []
+        columns = list(self.grid.columns.values())
+        below = {at: _numbers(columns[at][kept[1:]]) for at in numbers}
+        # Ratings and counts can run 1, 2, 3 by chance, but then such values recur.
+        unlike = sum(number not in below[at] for at, number in numbers.items())
+        return [int(kept[0])] if 2 * unlike > len(numbers) else []
 
-    def footer(self, sums: bool) -> tuple[list[int], list[int]]:
+    def subtotals(self, new: bool) -> tuple[list[int], list[int]]:
+        """The rows that are labelled as totals, and those whose numbers leave that in doubt."""
+        found: set[int] = set()
+        # The label may come after a running number or the name of a group.
+        for cells in list(self.grid.columns.values())[:3]:
+            places = [
+                place
+                for place in _rows_with(cells, _may_be_total)
+                if _TOTAL.fullmatch(label_key(cells[place])) or _ends_its_group(cells, place)
+            ]
+            found.update(places if 3 * len(places) <= len(self.grid) else ())
+        places = sorted(found)
+        if not new or not places:
+            return places, []
+        data = np.setdiff1d(np.flatnonzero(self.keep), places)
+        sure = [
+            place
+            for before, place in zip([-1, *places], places, strict=False)
+            if self._sums_up(place, data[slice(*np.searchsorted(data, [before, place]))], 0.005)
+            or self._sums_up(place, data, 0.005)
+        ]
+        return sure, sorted(found.difference(sure))
+
+    def footer(self, new: bool) -> tuple[list[int], list[int]]:
         """The summary rows at the end, and those that only may be: "average" is also a grade."""
         kept = np.flatnonzero(self.keep)
         named = []
-        for place in kept[:1:-1][:20].tolist():
+        for place in kept[: None if new else 1 : -1][:20].tolist():
             label = self._statistic(place)
             if label is None:
                 break
             named.append((place, label))
         above = kept[: len(kept) - len(named)]
         places = [place for place, _ in named]
+        if new:
+            if len(above) < 3:
+                return [], []
+            sure = [place for place in places if self._is_statistic(place, above, 0.005)]
+            return sure, [place for place in places if place not in sure]
         if len(named) > 1 or any(self._is_summary(place, at, above) for place, at in named):
             return places, []
-        if sums and not named and len(kept) > 5 and self._sums_up(kept[-1], kept[:-1], 1e-9):
-            return [int(kept[-1])], []
         return [], places
+
+    def unlabelled(self) -> list[int]:
+        """Summaries that only their numbers show: at either end, or after a last blank row."""
+        kept = np.flatnonzero(self.keep)
+        if len(kept) <= 5:
+            return []
+        breaks = np.flatnonzero(np.diff(self.grid.rows[kept[-9:]]) > 1)
+        apart = kept[-9:][breaks[-1] + 1 :].tolist() if len(breaks) else []
+        above = kept[: len(kept) - len(apart)]
+        if apart and len(above) > 4 and all(self._is_statistic(at, above, 1e-9) for at in apart):
+            return apart
+        if self._sums_up(kept[-1], kept[:-1], 1e-9):
+            return [int(kept[-1])]
+        return [int(kept[0])] if self._sums_up(kept[0], kept[1:], 1e-9, [np.sum]) else []
 
     def _statistic(self, place: int) -> int | None:
         """The column in which a row has the name of a statistic that no other row has."""
@@ -195,22 +261,52 @@ class _Rows:
             or self._sums_up(place, above, 0.005)
         )
 
-    def _sums_up(self, place: int, above: np.ndarray, tolerance: float) -> bool:
-        """Whether every number in a row is its column's sum or mean, and no value from above."""
+    def _is_statistic(self, place: int, above: np.ndarray, tolerance: float) -> bool:
+        """Whether a row's numbers are all one statistic of their columns."""
+        columns = zip(self.grid.columns.values(), self.cells(place), strict=True)
+        pairs = [(_numbers(cells[above]), cell.value) for cells, cell in columns if cell.is_value]
+        return len(pairs) > (tolerance <= 1e-9) and any(
+            all(_agrees(statistic, values, value, tolerance) for values, value in pairs)
+            for statistic in _STATISTICS
+        )
+
+    def _sums_up(
+        self, place: int, others: np.ndarray, tolerance: float, ways: Sequence[_Statistic] = _SUMS
+    ) -> bool:
+        """Whether every number in a row is its column's sum or mean, and no value of the others."""
         agreed = 0
         for cells, cell in zip(self.grid.columns.values(), self.cells(place), strict=True):
             if cell.value is None:
                 continue
-            values = as_numbers(pd.Series(cells[above], dtype=cells.dtype))
-            values = values[~np.isnan(values)]
-            if not len(values):
+            if cell.shape == "date":
                 return False
-            is_sum, is_mean = np.isclose([values.sum(), values.mean()], cell.value, tolerance, 0)
-            if not (is_sum or is_mean):
+            values = _numbers(cells[others])
+            way = next((way for way in ways if _agrees(way, values, cell.value, tolerance)), None)
+            if way is None:
                 return False
             # The centre of a designed experiment is a mean too, but seldom of every column.
-            agreed += (2 if is_sum else 1) * (cell.value not in values)
+            agreed += (2 if way is np.sum else 1) * (cell.value not in values)
         return agreed > 1 or (agreed > 0 and tolerance > 1e-9)
+
+
+def _numbers(cells: np.ndarray) -> np.ndarray:
+    values = as_numbers(pd.Series(cells, dtype=cells.dtype, copy=False))
+    return values[~np.isnan(values)]
+
+
+def _agrees(statistic: _Statistic, values: np.ndarray, value: Any, tolerance: float) -> bool:
+    return len(values) > 1 and bool(np.isclose(statistic(values), value, tolerance, 0))
+
+
+def _may_be_total(key: str) -> bool:
+    return bool(_TOTAL.fullmatch(key) or _OF_GROUP.fullmatch(key))
+
+
+def _ends_its_group(cells: np.ndarray, place: int) -> bool:
+    """Whether a label such as "East Total" stands under the rows of East, and only once."""
+    found = _OF_GROUP.fullmatch(label_key(cells[place]))
+    is_under = found and place and found[1] == label_key(cell_text(cells[place - 1]))
+    return bool(is_under) and (cells[place + 1 : place + _TAIL] != cells[place]).all()
 
 
 def _rows_with(cells: np.ndarray, test: Callable[[str], object]) -> list[int]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
 from bpnn.errors import TableError
 from bpnn.messages import Message, some
 from bpnn.tables.delimited import TextFile
@@ -91,13 +93,13 @@ def _open_text(file: TextFile, request: Request) -> Source:
         notes.append(Message("If its text looks garbled, name another encoding with --encoding."))
     if file.shifted:
         notes.append(Message("The header is one name short, so column A is taken as row numbers."))
-    warnings = []
+    warnings = file.warnings  # later blocks may add to these
     if other := file.other_delimiter():
         warnings.append(
             Message(
                 "Most rows have a {delimiter} inside a cell. If that is what separates the cells, "
                 "add --delimiter {delimiter}.",
-                delimiter="tab" if other == "\t" else "semicolon",
+                delimiter=other,
             )
         )
     return Source(
@@ -152,6 +154,19 @@ def _choose(
     layouts: dict[str, Layout], hidden: set[str], request: Request
 ) -> tuple[str, list[str]]:
     """The sheet to read, and the others that could as well be meant."""
+
+    def lacking(name: str) -> float:
+        """The share of a sheet's targets that are left to predict, if it has all the inputs."""
+        layout = layouts[name]
+        places = {column: at for at, column in layout.names.items()}
+        fits = layout.header_row and len(layout.body) and places.keys() >= set(request.wanted)
+        if not (request.to_predict and fits) or name in hidden:
+            return 0
+        targets = [layout.body.column(places.get(target, -1)) for target in request.to_predict]
+        return max(pd.isna(cells).mean() for cells in targets)
+
+    if unfinished := sorted(filter(lacking, layouts), key=lacking, reverse=True):
+        return unfinished[0], unfinished[1:]
 
     def merit(name: str) -> tuple[bool, float, bool, bool]:
         layout = layouts[name]

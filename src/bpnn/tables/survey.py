@@ -118,7 +118,7 @@ def look_at(cell: Any, mark: str) -> Cell:
         return Cell(text, key, f"number{number.unit.lower()}", number.value)
     if is_marker(key) and text not in ("Na", "Nd"):  # chemical elements
         return Cell(text, key, "gap" if key else "")
-    if date := parse_date(cell) or parse_date(cell, day_first=True):
+    if date := parse_date(cell):
         return Cell(text, key, "date", date.toordinal() + (60 * date.hour + date.minute) / 1440)
     return Cell(text, key, "text")
 

@@ -11,6 +11,16 @@ import pandas as pd
 from bpnn.messages import Message, some
 
 Kind = Literal["number", "text", "date"]
+DateOrder = Literal["", "mdy", "dmy", "ymd"]
+
+
+@dataclass(frozen=True)
+class Habit:
+    """How a column was spelled, so that new rows can be read alike. "" where nothing showed it."""
+
+    unit: str = ""
+    date_order: DateOrder = ""
+    decimal: str = ""
 
 
 class Unreadable(NamedTuple):
@@ -33,6 +43,7 @@ class Table:
     notes: list[Message] = field(default_factory=list)
     warnings: list[Message] = field(default_factory=list)
     unreadable: list[Unreadable] = field(default_factory=list)
+    habits: dict[str, Habit] = field(default_factory=dict)  # of the columns that have any
     path: Path | None = None
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)

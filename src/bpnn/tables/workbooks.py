@@ -1,6 +1,7 @@
 """The sheets of xlsx, xlsb, xls and ods files, as grids."""
 
 import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,9 @@ from bpnn.tables.table import letter, position
 
 _DECLARED = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
 _FILLED = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>/]*><(?!/)')
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)([ /][^>]*)?>")
+_ODS_REPEAT = re.compile(rb'-repeated="(\d{1,12})"')
+_XLSB_ROW, _XLSB_FILLED, _XLSB_DECLARED = 0, range(2, 12), 148  # types of record
 
 
 class Workbook:
@@ -116,6 +120,12 @@ def _check_archive(file: IO[bytes]) -> bool:
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 with archive.open(name) as xml:
                     _check_sheet(xml)
+            elif re.fullmatch(r"xl/worksheets/[^/]+\.bin", name):
+                with archive.open(name) as records:
+                    _check_binary_sheet(records)
+            elif name == "content.xml":
+                with archive.open(name) as xml:
+                    _check_ods(xml)
         return "content.xml" in archive.namelist()
 
 
@@ -136,11 +146,61 @@ def _check_sheet(xml: IO[bytes]) -> None:
         text = more and text[-200:] + more
 
 
-def _check_extent(height: int, width: int) -> None:
-    if height * width > limits.SHEET_CELLS:
+def _check_binary_sheet(records: IO[bytes]) -> None:
+    """The same for xlsb, where each record begins with its type and size, seven bits to a byte."""
+
+    def number() -> int:
+        value = 0
+        for shift in (0, 7, 14, 21):
+            byte = records.read(1) or b"\0"
+            value |= (byte[0] & 127) << shift
+            if byte[0] < 128:
+                break
+        return value
+
+    row = width = 0
+    while True:
+        kind, data = number(), records.read(number())
+        if kind == _XLSB_DECLARED:
+            _, bottom, _, right = struct.unpack("<4I", data)
+            if (bottom + 1) * (right + 1) <= limits.SHEET_CELLS:
+                return
+        elif kind == _XLSB_ROW:
+            if not data:  # the end of the file
+                return
+            row = int.from_bytes(data[:4], "little")
+        elif kind in _XLSB_FILLED:
+            width = max(width, int.from_bytes(data[:4], "little") + 1)
+            _check_extent(row + 1, width)
+
+
+def _check_ods(xml: IO[bytes]) -> None:
+    """The same for ods, which gives no size, and says how often each row and cell repeats."""
+    row = column = height = width = spent = 0
+    rest = b""
+    while more := xml.read(1 << 22):
+        text, end, rest = (rest + more).rpartition(b">")
+        for tag, attributes in _ODS_TAG.findall(text + end):
+            repeat = _ODS_REPEAT.search(attributes)
+            count = int(repeat[1]) if repeat else 1
+            if tag == b"table":
+                spent += height * width
+                row = height = width = 0
+            elif tag == b"table-row":
+                row, column = row + count, 0
+            else:
+                column += count
+                if b"value-type" in attributes and (row > height or column > width):
+                    height, width = row, max(width, column)
+                    _check_extent(height, width, limits.ODS_CELLS - spent)
+
+
+def _check_extent(height: int, width: int, most: int | None = None) -> None:
+    most = limits.SHEET_CELLS if most is None else most
+    if height * width > most:
         raise TableError(
             "A sheet reaches as far as {corner}, and bpnn reads at most {most:,} cells of a sheet. "
             "Delete any stray cells far away from the table, or save it as CSV.",
             corner=f"{letter(width - 1)}{height}",
-            most=limits.SHEET_CELLS,
+            most=most,
         )

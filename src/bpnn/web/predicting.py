@@ -53,7 +53,7 @@ def questions(model: Model) -> list[Question]:
 def predict_row(model: Model, typed: Mapping[str, str]) -> tuple[list[Answer], list[str]]:
     """An answer per target, and warnings. The row is read as it would be in a file."""
     row = {one.name: typed.get(one.key, "").strip() or None for one in questions(model)}
-    table = as_table([row], known=model.kinds)
+    table = as_table([row], known=model.kinds, habits=model.habits)
     cells = model.predict(table).iloc[0].to_dict()
     answers = [_answer(model, name, cells) for name in model.target.names]
     unread = [
