@@ -147,7 +147,7 @@ def test_an_output_that_is_open_in_excel_is_saved_under_a_new_name(
         ("--target sex --holdout 9 --folds 3", "one way to test"),
         ("--target sex --folds 411", "too many"),
         ("--target sex --trainer lm --loss cross-entropy", "needs squared error"),
-        ("--target sex --init absent.json", "starting weights"),
+        ("--target sex --init absent.json", "Cannot read the --init file absent.json"),
         ("--target sex --test absent.csv", "absent.csv"),
         ("--target sex --figures bmp", "png, svg, pdf"),
         ("--target weight --threshold 0.3", "--threshold is for classes"),

@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Any, Self
 
+import joblib
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
@@ -41,7 +42,8 @@ class _Supervised(TableEstimator, Design, Recipe):
                     )
                 kinds = Encoding.fit(inputs).kinds
                 validation = _examples(self._frame(X_val, kinds), self._truth(y_val), target, None)
-        fit = fit_model(examples, settings, self._seed(), self.n_jobs or 1, validation=validation)
+        jobs = joblib.effective_n_jobs(self.n_jobs)
+        fit = fit_model(examples, settings, self._seed(), jobs, validation=validation)
         self.model_, self.runs_, run = fit.model, fit.runs, fit.runs[0]
         self.coefs_, self.intercepts_ = map(list, zip(*fit.model.networks[0].layers, strict=True))
         half = 1 if run.entropy else 0.5  # scikit-learn's squared loss is half the mean square
@@ -49,7 +51,7 @@ class _Supervised(TableEstimator, Design, Recipe):
         self.validation_loss_curve_ = (half * run.validation[1:]).tolist()
         self.n_iter_, self.stopped_by_ = len(run.train), run.stopped_by
         self.effective_parameters_ = run.effective_parameters
-        for note in fit.notes:
+        for note in fit.notes if settings.is_plain() else ():  # settings that had no effect
             warnings.warn(str(note), stacklevel=2)
         return self
 

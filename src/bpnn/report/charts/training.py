@@ -33,20 +33,9 @@ _CURVES = {
 
 
 def fit_charts(fit: Fit) -> Iterator[Chart]:
-    """Of a blend, the first network with a curve worth seeing: some kinds start at their best."""
-    pairs = (
-        (run, network)
-        for run in fit.runs
-        for network in fit.model.networks
-        if _falls(run) and run.weights.shape == network.weights.shape
-    )
-    run, network = next(pairs, (fit.runs[0], fit.model.networks[0]))
-    yield from run_charts(run)
-    yield _network(fit.model, network)
-
-
-def _falls(run: Run) -> bool:
-    return len(run.train) > 1 and run.train.min() < 0.9 * run.train[0]
+    """Of a blend, its first network."""
+    yield from run_charts(fit.runs[0])
+    yield _network(fit.model, fit.model.networks[0])
 
 
 def run_charts(run: Run) -> Iterator[Chart]:

@@ -32,7 +32,7 @@ class Bag:
 
 @dataclass(frozen=True)
 class Blend:
-    bags: list[Bag]  # the largest share first
+    bags: list[Bag]  # the deep networks first, each kind in order of its share
     shares: np.ndarray  # shape (n_bags, n_outputs)
     sharpness: float | None  # one over the temperature, where probabilities were calibrated
     error: float
@@ -86,6 +86,8 @@ def blend_of(bags: list[Bag], examples: Examples, calibrates: bool) -> Blend:
     order = np.argsort(-shares.mean(axis=1), kind="stable")
     leader = next(number for number in order if _has_hidden_layer(bags[number]))
     kept = [number for number in order if shares[number].max() > _NEGLIGIBLE or number == leader]
+    # The first network is the one that is drawn, and a deep one has a learning curve worth seeing.
+    kept.sort(key=lambda number: len(bags[number].members[0].network.shape.sizes) <= 3)
     shares = shares[kept] / shares[kept].sum(axis=0)
     blended, sharpness = np.einsum("bro,bo->ro", held_out[kept], shares), None
     if classifies and calibrates:

@@ -5,7 +5,7 @@ from bpnn.training.describe import describe_layers
 from bpnn.training.recipe.blend import Bag, Blend
 from bpnn.training.recipe.members import Member
 from bpnn.training.recipe.ranges import REACH, Ranges
-from bpnn.training.recipe.views import View
+from bpnn.training.recipe.views import SMALL_ROWS, View
 
 
 def describe_blend(blend: Blend) -> list[Message]:
@@ -19,7 +19,8 @@ def describe_blend(blend: Blend) -> list[Message]:
     ]
     for bag, share in zip(blend.bags, blend.shares.mean(axis=1), strict=True):
         sentences += [_describe_bag(bag, share), *_describe_logs(bag.candidate.view)]
-        sentences.append(bag.candidate.training)
+        again = Message("They were trained in the same way as those of the same size above.")
+        sentences.append(again if bag.candidate.training in sentences else bag.candidate.training)
     if blend.sharpness is not None:
         sentences.append(
             Message(
@@ -55,6 +56,16 @@ def describe_ranges(ranges: Ranges) -> list[Message]:
         reach=REACH,
     )
     return [axes] * bool(ranges.front) + [held] + [trend] * bool(ranges.slopes)
+
+
+def describe_budget(blend: Blend, rows: int) -> list[Message]:
+    note = Message(
+        "The table is large, so the model has only {count} networks, trained for at most {epochs} "
+        "epochs. --effort thorough trains more.",
+        count=sum(len(bag.members) for bag in blend.bags),
+        epochs=max(len(run.train) for run in blend.runs),
+    )
+    return [note] if rows > 10 * SMALL_ROWS else []
 
 
 def describe_cost(single_error: float, blend_error: float) -> Message:

@@ -15,6 +15,7 @@ from bpnn.training.recipe.candidates import (
 )
 from bpnn.training.recipe.describe import (
     describe_blend,
+    describe_budget,
     describe_cost,
     describe_ranges,
     describe_single,
@@ -46,7 +47,8 @@ def fit_recipe(
     blend = blend_of(bags[: len(candidates)], examples, parts.calibration)
     if not singles:
         model = Model(encoding, ranges.around(blend.steps, examples.truth), examples.target)
-        return Fit(model, blend.runs, [*describe_blend(blend), *describe_ranges(ranges)])
+        method = [*describe_blend(blend), *describe_ranges(ranges)]
+        return Fit(model, blend.runs, method, describe_budget(blend, len(examples)))
     best = min(bags[len(candidates) :], key=lambda bag: bag.error)
     member = min(best.members, key=lambda member: plain.loss(member.network))
     steps = ranges.around((*plain.before, member.network, *plain.after), examples.truth)

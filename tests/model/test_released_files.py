@@ -1,0 +1,22 @@
+"""A model file of any released format opens whole. Never remake these files of simulated data."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import bpnn
+from bpnn.model.file import FORMAT
+
+MODELS = Path(__file__).parents[1] / "data" / "models"
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.glob("*.bpnn")), ids=lambda path: path.stem)
+def test_it_predicts_as_it_did_when_it_was_saved(path):
+    answers = bpnn.load(path).predict(MODELS / "rows.csv").iloc[:, 4:-1]
+    expected = pd.read_csv(path.with_suffix(".csv"))
+    pd.testing.assert_frame_equal(answers, expected, check_dtype=False, rtol=1e-4, atol=1e-5)
+
+
+def test_the_current_format_has_such_files():
+    assert list(MODELS.glob(f"format{FORMAT}_*.bpnn"))
