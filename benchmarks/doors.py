@@ -61,7 +61,7 @@ def arrays(folder):
             leads.append(best_time(theirs.predict, x) / best_time(ours.predict, x))
         one = [min(timeit.repeat(partial(m.predict, x[:1]), number=500)) for m in (theirs, ours)]
         print(
-            f"predict {columns}-{'-'.join(map(str, hidden))}-1, / scikit-learn's speed: "
+            f"predict {columns}-{'-'.join(map(str, hidden))}-1, lead over scikit-learn: "
             f"a million rows {leads[0]:.1f} (float32 {leads[1]:.1f}), one row {one[0] / one[1]:.1f}"
         )
 

@@ -15,7 +15,7 @@ from sklearn.neural_network import MLPRegressor
 
 from bpnn import BPRegressor
 
-UNITS, SEEDS = 10, range(3)
+UNITS, SEEDS = 10, range(10)
 
 
 class Reached(Exception):

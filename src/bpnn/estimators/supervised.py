@@ -117,8 +117,9 @@ class BPRegressor(RegressorMixin, _Supervised):
         return outputs[:, 0] if self._flat else outputs
 
     def _target(self, y: Any) -> Numbers:
-        self._flat = np.asarray(y).ndim == 1
-        return Numbers(_names(y, self._truth(y).shape[1]))
+        shape = np.asarray(y).shape
+        self._flat = len(shape) < 2
+        return Numbers(_names(y, 1 if self._flat else shape[1]))
 
     def _truth(self, y: Any) -> np.ndarray:
         numbers = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")

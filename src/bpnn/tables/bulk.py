@@ -19,8 +19,9 @@ _GAPS |= {"?", "-", "--", "—", "/", "无", "缺失"}
 class Bulk:
     """Reads as numbers the columns that begin with plain ones, and all others as text."""
 
-    def __init__(self, head: Grid, delimiter: str, mark: str) -> None:
-        self.delimiter, self.mark = delimiter, mark
+    def __init__(self, head: Grid, delimiter: str, mark: str, spaced: bool) -> None:
+        # Skipping spaces slows pandas by a third, so it is asked only of files that have them.
+        self.delimiter, self.mark, self.spaced = delimiter, mark, spaced
         plain = {at: _plain_numbers(cells, mark) for at, cells in head.columns.items()}
         numbers = {at: values for at, values in plain.items() if values is not None}
         self.head = Grid(head.columns | numbers, head.rows)
@@ -54,7 +55,7 @@ class Bulk:
                     header=None,
                     decimal=self.mark,
                     keep_default_na=False,
-                    skipinitialspace=True,
+                    skipinitialspace=self.spaced,
                     skip_blank_lines=False,
                     **options,
                 )

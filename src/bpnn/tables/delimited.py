@@ -44,6 +44,7 @@ class TextFile:
         self.delimiter = _checked(delimiter) if delimiter else _sniff(text)
         if self.delimiter == " ":
             text = re.sub(r"(?m)^# ", "", text)  # NumPy writes this before a header
+        self.spaced = self.delimiter == " " or f"{self.delimiter} " in text or "\n " in text
         self.next_row = 1
         self.warnings: list[Message] = []
         self.stray_quotes = False
@@ -59,7 +60,7 @@ class TextFile:
         if self.is_short or not len(body):
             yield from chain([body], self.rest_as_text())
             return
-        bulk = Bulk(body, self.delimiter, mark)
+        bulk = Bulk(body, self.delimiter, mark, self.spaced)
         first = int(body.rows[0])
         # Given the file itself, pandas works on every core. It must agree on the number of rows.
         if self.whole and (grid := bulk.read(self.path, self.encoding, first, self.lines)):

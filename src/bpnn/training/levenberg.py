@@ -41,16 +41,23 @@ class Linearised:
         near.square = jacobian @ jacobian.T if wide else jacobian.T @ jacobian
         return near
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether the gradient of the mean squared error is too small to go on."""
+        return 2 * math.sqrt(self.gradient @ self.gradient) / self.count <= MIN_GRADIENT
+
     def step(self, damping: float, pull: float = 0.0) -> np.ndarray | None:
         """Δ, or None where the system is singular."""
-        j, system = self.jacobian, np.array(self.square.T, order="F")
-        system.T.flat[:: len(system) + 1] += damping
-        towards_zero = pull / damping * self.w
-        right = self.gradient + pull * self.w if j is None else self.errors - j @ towards_zero
-        _, solved, failed = lapack.dposv(system, right, lower=True, overwrite_a=True)
+        j, system = self.jacobian, self.square.copy()
+        system.ravel()[:: len(system) + 1] += damping
+        right = self.gradient if j is None else self.errors
+        if pull:
+            right = right + pull * self.w if j is None else right - j @ self.w * (pull / damping)
+        # LAPACK reads by columns, so the upper triangle here is its lower one.
+        _, solved, failed = lapack.dposv(system.T, right, lower=True, overwrite_a=True)
         if failed or not math.isfinite(solved @ solved):
             return None
-        return -solved if j is None else -(solved @ j + towards_zero)
+        return -solved if j is None else -(solved @ j + pull / damping * self.w)
 
     def effective_parameters(self, pull: float) -> float:
         """γ = Σ λ / (λ + pull) over the eigenvalues λ of JᵀJ."""
@@ -63,7 +70,7 @@ def levenberg_marquardt(objective: Objective, w: np.ndarray) -> Epochs:
     mu, loss = 0.001, objective.loss(w)
     while True:
         near = Linearised(objective, w)
-        if 2 * np.linalg.norm(near.gradient) / near.count <= MIN_GRADIENT:
+        if near.is_flat:
             return "gradient"
         while (step := near.step(mu)) is None or not (new_loss := objective.loss(w + step)) < loss:
             if (mu := mu * 10) > MU_MAX:
@@ -83,7 +90,7 @@ class BayesianRegularisation:
         objective, mu = self.objective, 0.005
         to_sum = 2 * objective.total_weight  # from the loss to Σe²
         near, loss = Linearised(objective, w), objective.loss(w)
-        while 2 * np.linalg.norm(near.gradient) / near.count > MIN_GRADIENT:
+        while not near.is_flat:
             alpha = self.gamma / (2 * w @ w) if w.any() and self.gamma else 1.0
             free = near.count - self.gamma
             beta = free / (2 * to_sum * loss) if free > 0 and loss > 0 else 1.0
