@@ -22,7 +22,8 @@ from sklearn import decomposition, inspection, linear_model, neural_network
 import bpnn
 from bpnn import api, classic
 from bpnn.export import SUFFIXES, export_model
-from bpnn.report.page import report_page
+from bpnn.report.outline import outline_of
+from bpnn.report.page import render
 from bpnn.settings import TRAINERS, flag
 from bpnn.study.explain import permutation_rises
 from bpnn.tables import write_table
@@ -77,7 +78,7 @@ def after_training(table, frame, folder, mlp, fitted):
     permuted = wall(inspection.permutation_importance, fitted, x[:1000], frame["y"][:1000])
     ours = wall(permutation_rises, study.model, rows, rows, np.ones(1), rng)
     show("importance", ours, ("permutation_importance", permuted))
-    show("report", wall(report_page, study.record), mlp)
+    show("report", wall(lambda: render(outline_of(study.record))), mlp)
     show("report and figures", wall(study.save, folder / "figures", "png"), mlp)
     single = bpnn.train(frame, "y", epochs=5, folds=2).model
     for to, suffix in SUFFIXES.items():

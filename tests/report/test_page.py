@@ -9,13 +9,14 @@ import pytest
 
 import bpnn
 from bpnn.messages import speaking
-from bpnn.report.page import report_page
+from bpnn.report.outline import outline_of
+from bpnn.report.page import render
 
 
 @cache
 def page(result):
     with speaking(result.lang):
-        return report_page(result.record)
+        return render(outline_of(result.record))
 
 
 def words(result, part="main"):

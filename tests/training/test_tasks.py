@@ -1,8 +1,10 @@
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import pytest
+from threadpoolctl import threadpool_info
 
 import bpnn
 from bpnn.training import Cancelled, Progress, run_tasks
@@ -42,6 +44,16 @@ def test_the_seed_alone_decides_the_result(settings, examples):
         return study.summary["scores"], study.fitted.tolist()
 
     assert scores(1, jobs=1) == scores(1, jobs=2) == scores(1, jobs=7) != scores(2, jobs=1)
+
+
+def test_a_fit_on_another_thread_also_gets_one_blas_thread():
+    def blas_threads():
+        counts = run_tasks(lambda *_: threadpool_info(), [1, 2], 2, Progress())
+        return {one["num_threads"] for info in counts for one in info if one["user_api"] == "blas"}
+
+    assert blas_threads() == {1}
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(blas_threads).result() == {1}
 
 
 @pytest.mark.programs

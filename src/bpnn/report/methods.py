@@ -45,6 +45,8 @@ def study_methods(study: Study) -> Iterator[Message]:
         baselines=[CONTENDERS[name] for name in study.contest.outputs if name != "network"],
         test=study.contest.test_name,
     )
+    if study.contest.has_few_folds and "constant" in study.contest.outputs:
+        yield Message("With so few folds, the constant guess was compared by a t-test on the rows.")
     yield _software(study.settings.seed)
 
 

@@ -14,7 +14,7 @@ from bpnn.report.canvas import draw, image
 from bpnn.report.charts.chart import Chart
 from bpnn.report.grids import Grid
 from bpnn.report.lettering import page_font
-from bpnn.report.outline import Outline, outline_of
+from bpnn.report.outline import Outline
 
 _WORDS = {
     "warning": Message("Warning"),
@@ -24,13 +24,6 @@ _WORDS = {
     "figure": Message("Figure"),
 }
 _LONGEST_TEXT = 2000
-
-
-def report_page(result: Any) -> str:
-    """The report of a Study, Forecast, Comparison, Compression or Optimum."""
-    outline = outline_of(result)
-    assert outline, f"a {type(result).__name__} has no report"
-    return render(outline)
 
 
 def render(outline: Outline) -> str:

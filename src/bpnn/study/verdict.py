@@ -36,11 +36,11 @@ class Contest:
         part = slice(None) if target is None else slice(target, target + 1)
         spread = None if self.spread is None else self.spread[part]
         ours, theirs = (row_losses(tested.truth[:, part], one[:, part], spread) for one in pair)
-        unit = tested.fold if self.has_folds else tested.clusters
-        gains, ratio = (
-            np.bincount(unit, theirs - ours),
-            self.scheme.test_over_train * self.has_folds,
-        )
+        unit, ratio = tested.fold, self.scheme.test_over_train
+        if not self.has_folds or (second == "constant" and self.has_few_folds):
+            unit = tested.clusters
+            ratio = (tested.widen**2 - 1) / (unit.max() + 1)
+        gains = np.bincount(unit, theirs - ours)
         absolute = resampled_t(gains / np.bincount(unit) / (theirs.mean() or 1), ratio)
         if self.classifies or ours.sum() / 2 <= theirs.sum() <= 2 * ours.sum():
             return absolute
@@ -49,6 +49,11 @@ class Contest:
         relative = resampled_t(gains / np.maximum(np.bincount(unit, theirs + ours), 1e-300), ratio)
         agrees = relative.statistic * gains.sum() > 0
         return relative if agrees and relative.p < absolute.p else absolute
+
+    @property
+    def has_few_folds(self) -> bool:
+        """Too few for a t-test on folds to find even a plain gain over the constant guess."""
+        return 1 < len(self.scheme.splits) < 5
 
     @property
     def test_name(self) -> Message:

@@ -1,8 +1,7 @@
 """Running pieces of work side by side, with progress and a way to stop them."""
 
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -63,7 +62,7 @@ def run_tasks(
         return [_run(*call) for call in calls]
     try:
         parallel = joblib.Parallel(jobs, prefer="threads", batch_size=1)
-        with one_blas_thread():  # threadpoolctl heeds only one thread, and that is usually this one
+        with one_blas_thread():
             return list(parallel(joblib.delayed(_run)(*call) for call in calls))
     finally:
         together.cancelled = True  # after an error or Ctrl-C, the other threads stop too
@@ -77,24 +76,13 @@ def _run(task: Callable[..., Result], item: Any, jobs: int, progress: Progress) 
     return result
 
 
-_lock = threading.Lock()
-_limits: list[Any] = []
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> AbstractContextManager[Any]:
     """BLAS sums in another order on more threads, which would let --jobs change a result.
 
-    The limit is shared by the whole process, so the first user sets it and the last lifts it.
+    Some libraries have one limit for the process and some one per thread, so both the thread that
+    hands out work and each worker set it.
     """
-    with _lock:
-        _limits.append(None if _limits else _controller().limit(limits=1, user_api="blas"))
-    try:
-        yield
-    finally:
-        with _lock:
-            if (limit := _limits.pop()) is not None:
-                limit.restore_original_limits()
+    return _controller().limit(limits=1, user_api="blas")
 
 
 @cache
