@@ -90,9 +90,10 @@ def _read(path: Path) -> Model:
     arrays: dict[str, Any] = safetensors.numpy.load(content)
     model = msgspec.json.decode(envelope.model, type=Model, dec_hook=lambda _, name: arrays[name])
     # Steps that do not fit together fail here, not in the middle of the user's job.
-    outputs = model.outputs(np.full((1, len(model.inputs)), np.nan))
+    # Several rows, since almost any array broadcasts against one.
+    outputs = model.outputs(np.full((7, len(model.inputs)), np.nan))
     expected = model.target.labels if isinstance(model.target, Classes) else model.target.names
-    if outputs.shape != (1, len(expected)):
+    if outputs.shape != (7, len(expected)):
         raise ValueError("the outputs do not fit the targets")
     model.answers(outputs)
     return model
