@@ -79,8 +79,7 @@ class Comparison:
         close = sum(self.contest.compare(best, name).sign == 0 for name in names if name != best)
         recommendation = Message(
             "Recommended: {name}, which had the lowest held-out error; {close} of the other "
-            "{others} "
-            "were not clearly worse. To train it: {command}",
+            "{others} were not clearly worse. To train it: {command}",
             name=best,
             close=close,
             others=len(names) - 1,

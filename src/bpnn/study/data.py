@@ -178,8 +178,7 @@ def _require_inputs(table: Table, roles: Roles) -> None:
         settings = {"sheet": table.sheet} if len(table.sheets) > 1 else {}
         raise TableError(
             "There is no input, other than time, to predict {names} from. To forecast a series "
-            "from "
-            "its own past, run: {command}",
+            "from its own past, run: {command}",
             names=roles.targets,
             command=command(
                 "forecast", table, settings | {"target": roles.targets, "horizon": blank or 3}

@@ -136,8 +136,7 @@ class Study:
             notes.append(
                 Message(
                     "Leave-one-out gives no AUC: a fold of one row has nothing to rank, and "
-                    "pooling "
-                    "the folds would bias it."
+                    "pooling the folds would bias it."
                 )
             )
         elif self.classes and scores["auc"] is None:

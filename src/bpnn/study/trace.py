@@ -72,8 +72,7 @@ def run_trace(source: Any, settings: Tracing, progress: Progress) -> Trace:
     if shape.n_weights > MAX_WEIGHTS:
         raise SettingError(
             "This network has {weights:,} weights, too many to check by hand (the limit is "
-            "{limit}). "
-            "Choose a smaller --hidden, or fewer --inputs.",
+            "{limit}). Choose a smaller --hidden, or fewer --inputs.",
             weights=shape.n_weights,
             limit=MAX_WEIGHTS,
         )

@@ -115,8 +115,7 @@ class Plan:
         if too_large.get(self.trainer):
             raise SettingError(
                 "{weights:,} weights on {rows:,} rows are too many for {trainer}. Use --trainer "
-                "scg "
-                "or --trainer adam, or a smaller --hidden.",
+                "scg or --trainer adam, or a smaller --hidden.",
                 weights=weights,
                 rows=rows,
                 trainer=self.trainer,
