@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import RidgeCV
 
 from bpnn.model import Classes, Numbers, load
 from bpnn.settings import Fitting
@@ -56,6 +57,15 @@ def test_a_faint_band_is_read_from_spectra_with_more_columns_than_rows():
     result = fit(examples_of(x[:60], amounts[:60, 2]))
     assert rmse(result.model, x[60:], amounts[60:, 2]) < 0.1
     assert "principal components" in " ".join(result.method)
+
+
+def test_a_linear_answer_beyond_the_principal_axes_is_not_lost():
+    x = np.random.default_rng(0).normal(size=(400, 400)).cumsum(axis=1)
+    y = x[:, 100] - x[:, 200]
+    result = fit(examples_of(x[:150], y[:150]))
+    line = RidgeCV(np.logspace(-3, 4)).fit(x[:150], y[:150]).predict(x[150:])
+    assert "ridge regression on all columns" in " ".join(result.method)
+    assert rmse(result.model, x[150:], y[150:]) < 1.3 * np.sqrt(np.mean((line - y[150:]) ** 2))
 
 
 def test_one_mistyped_training_cell_does_not_hide_its_column():

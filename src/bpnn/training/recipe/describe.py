@@ -4,7 +4,7 @@ from bpnn.messages import Message
 from bpnn.training.describe import describe_layers
 from bpnn.training.recipe.blend import Bag, Blend
 from bpnn.training.recipe.members import Member
-from bpnn.training.recipe.ranges import REACH, Ranges
+from bpnn.training.recipe.ranges import REACH, Beside, Ranges
 from bpnn.training.recipe.views import SMALL_ROWS, View
 
 
@@ -56,6 +56,18 @@ def describe_ranges(ranges: Ranges) -> list[Message]:
         reach=REACH,
     )
     return [axes] * bool(ranges.front) + [held] + [trend] * bool(ranges.slopes)
+
+
+def describe_beside(beside: Beside | None) -> list[Message]:
+    if beside is None:
+        return []
+    return [
+        Message(
+            "That result is averaged with a ridge regression on all columns, which has {share:.0%} "
+            "of the weight.",
+            share=float(beside.shares.mean()),
+        )
+    ]
 
 
 def describe_budget(blend: Blend, rows: int) -> list[Message]:

@@ -6,7 +6,7 @@ from bpnn.evaluation.splits import Split
 from bpnn.model import Encoding, Model
 from bpnn.settings import Recipe
 from bpnn.training.examples import Examples
-from bpnn.training.recipe.blend import Bag, bag_of, blend_of
+from bpnn.training.recipe.blend import Bag, bag_of, blend_of, line_beside
 from bpnn.training.recipe.candidates import (
     EFFORTS,
     choose_candidates,
@@ -14,6 +14,7 @@ from bpnn.training.recipe.candidates import (
     single_candidates,
 )
 from bpnn.training.recipe.describe import (
+    describe_beside,
     describe_blend,
     describe_budget,
     describe_cost,
@@ -46,8 +47,9 @@ def fit_recipe(
     bags = _train_bags([*candidates, *singles], examples, folds, rng, jobs, progress)
     blend = blend_of(bags[: len(candidates)], examples, parts.calibration)
     if not singles:
-        model = Model(encoding, ranges.around(blend.steps, examples.truth), examples.target)
-        method = [*describe_blend(blend), *describe_ranges(ranges)]
+        beside = line_beside(blend, ranges, examples)
+        model = Model(encoding, ranges.around(blend.steps, examples.truth, beside), examples.target)
+        method = [*describe_blend(blend), *describe_ranges(ranges), *describe_beside(beside)]
         return Fit(model, blend.runs, method, describe_budget(blend, len(examples)))
     best = min(bags[len(candidates) :], key=lambda bag: bag.error)
     member = min(best.members, key=lambda member: plain.loss(member.network))

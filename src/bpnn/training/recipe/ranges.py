@@ -4,6 +4,8 @@ Networks see inputs held near that range. A ridge regression carries the trend o
 net(near(x)) + ridge(far(x) − near(x)), where near and far clip each input.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from bpnn.model import Affine, Classes, Clip, Encoding, NumberInput, Steps, Sum, apply_steps
@@ -16,6 +18,13 @@ from bpnn.training.scaling import fit_scaling, fit_target_scaling
 REACH = 2.0
 
 
+class Beside(NamedTuple):
+    """A ridge regression on all columns, beside networks that see only their principal axes."""
+
+    steps: Steps
+    shares: np.ndarray  # of each target
+
+
 class Ranges:
     """The axes, the clipping, the trend and the targets' floor, learned from a sample of rows."""
 
@@ -23,6 +32,7 @@ class Ranges:
         matrix = encoding.matrix(encoding.values(sample.inputs))
         self.measured, ends = encoding.measured, _ends(encoding)
         self.front = principal_axes(matrix) if axes else ()
+        self.columns = matrix  # before any axes
         if self.front:
             self.front = (_widened(ends, REACH), *self.front)
             matrix = apply_steps(self.front, matrix)
@@ -35,16 +45,20 @@ class Ranges:
         trend = trend and self.regresses and bool(self.measured.any())
         self.slopes = _slopes(matrix, sample) if trend else ()
 
-    def around(self, steps: Steps, truth: np.ndarray) -> Steps:
+    def around(self, steps: Steps, truth: np.ndarray, beside: Beside | None = None) -> Steps:
         """A whole model's steps, from those that answer within the range."""
         steps, lowest = (self.near, *steps), truth.min(axis=0)
         if self.slopes:
             excess = Sum(((self.far,), (self.near,)), np.outer([1, -1], np.ones_like(self.far.low)))
             steps = (Sum((steps, (excess, *self.slopes)), np.ones((2, len(lowest)))),)
+        steps = (*self.front, *steps)
+        if beside is not None:
+            line = (self.front[0], *beside.steps)
+            steps = (Sum((steps, line), np.array([1 - beside.shares, beside.shares])),)
         if self.regresses and (lowest >= 0).any():
             floor = np.where(lowest >= 0, lowest / 100, -np.inf)
             steps += (Clip(floor, np.full(len(lowest), np.inf)),)
-        return (*self.front, *steps)
+        return steps
 
 
 def _margins(numbers: np.ndarray) -> np.ndarray:
