@@ -109,6 +109,10 @@ class Model(Struct, eq=False, dict=True):
         notes = row_notes(self.encoding, values, self.margins is not None)
         return beside(table.cells, self.answers(outputs) | {"note": notes}), outputs
 
+    def outputs_for(self, frame: pd.DataFrame) -> np.ndarray:
+        """`outputs` for a Table's frame."""
+        return self.outputs(self.encoding.values(frame))
+
     def outputs(self, values: np.ndarray) -> np.ndarray:
         """From `Encoding.values` to a column per target, or a probability per label."""
         block = JOINED_ROWS * max(_BLOCK_CELLS // JOINED_ROWS // values.shape[1], 4)

@@ -14,6 +14,7 @@ from bpnn.study.compress import Compression
 from bpnn.study.forecast import Forecast
 from bpnn.study.inspect import KINDS, describe_values
 from bpnn.study.optimize import Optimum
+from bpnn.study.predict import Predictions
 from bpnn.study.result import Study
 from bpnn.study.roles import Roles
 from bpnn.study.verdict import CONTENDERS
@@ -99,6 +100,16 @@ def lone_score_grid(scores: dict[str, Scores], title: str, interval: bool = True
         [name, *(metric_cell(m, row[m], interval) for m in metrics)] for name, row in scores.items()
     ]
     return Grid(["", *(METRICS[metric] for metric in metrics)], rows, title)
+
+
+def known_rows_grids(predictions: Predictions) -> list[Grid]:
+    """The scores of `predict` on rows whose target is known, if there are any."""
+    title = Message(
+        "On the {rows:# row|# rows} with a known target (a fair score only if the model did not "
+        "train on them):",
+        rows=predictions.scored,
+    )
+    return [lone_score_grid(predictions.scores, title)] if predictions.scored else []
 
 
 def confusion_grid(study: Study) -> Grid:

@@ -96,13 +96,7 @@ def _predictions(predictions: Predictions) -> Iterator[Iterable[Block]]:
     yield predictions.notes
     if predictions.first is not None:
         yield [grids.frame_grid(predictions.first.iloc[:, :8])]
-    if scores := predictions.scores:
-        title = Message(
-            "On the {rows:# row|# rows} with a known target (a fair score only if the model did "
-            "not train on them):",
-            rows=predictions.scored,
-        )
-        yield [grids.lone_score_grid(scores, title)]
+    yield grids.known_rows_grids(predictions)
     yield _warnings(predictions.warnings)
     yield [
         Message(

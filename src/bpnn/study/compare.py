@@ -251,7 +251,7 @@ def _held_out(
         ).model
     except TrainingError as error:
         return error
-    return model.outputs(model.encoding.values(scheme.testing.take(test).inputs))
+    return model.outputs_for(scheme.testing.take(test).inputs)
 
 
 def _row_measures(contest: Contest, name: str) -> dict[str, np.ndarray]:

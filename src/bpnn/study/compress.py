@@ -9,14 +9,14 @@ import pandas as pd
 
 from bpnn.errors import TableError
 from bpnn.evaluation.splits import hold_out
-from bpnn.messages import Message, some
+from bpnn.messages import Message
 from bpnn.model import Encoding, apply_steps
 from bpnn.model.model import beside
 from bpnn.settings import Compressing
 from bpnn.study.commands import command
 from bpnn.study.copies import find_copies
 from bpnn.study.data import MIN_ROWS, open_table
-from bpnn.study.roles import assign_roles, describe_roles
+from bpnn.study.roles import assign_roles, describe_inputs
 from bpnn.study.summary import plain
 from bpnn.study.train import FINAL, SPLITS, repeatable, stream
 from bpnn.tables import Table
@@ -85,10 +85,7 @@ def run_compression(source: Any, settings: Compressing, progress: Progress) -> C
         if len(rows)
     }
     notes = [
-        Message(
-            "Inputs: {names} (change with --inputs or --ignore).", names=some(roles.inputs, 12)
-        ),
-        *describe_roles(roles),
+        *describe_inputs(roles),
         coder.method[0],
         coder.run.ending,
     ]

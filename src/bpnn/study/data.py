@@ -16,7 +16,7 @@ from bpnn.model.encoding import UNSEEN
 from bpnn.settings import Columns, Reading
 from bpnn.study.commands import command
 from bpnn.study.copies import find_copies
-from bpnn.study.roles import Roles, assign_roles, describe_roles
+from bpnn.study.roles import Roles, assign_roles, describe_inputs
 from bpnn.study.task import choose_task
 from bpnn.study.time_axis import orders_rows
 from bpnn.tables import Table, as_table, read_table
@@ -34,7 +34,7 @@ class Data:
     notes: list[Message]  # what was chosen, and how to change it
     copies: int = 0
 
-    @property
+    @cached_property
     def only_dated(self) -> np.ndarray:
         """The rows to predict that have a time but no input."""
         frame = self.table.frame
@@ -86,10 +86,7 @@ def prepare(table: Table, settings: Columns) -> Data:
     roles = assign_roles(table, settings)
     target, notes = choose_task(table, roles.targets, settings)
     _require_inputs(table, roles)
-    notes.append(
-        Message("Inputs: {names} (change with --inputs or --ignore).", names=some(roles.inputs, 12))
-    )
-    notes += describe_roles(roles)
+    notes += describe_inputs(roles)
     if roles.time or roles.by_row:
         notes.append(Message("Rows are tested in time order (change with --time)."))
     rows, row_notes = usable_rows(table, target, roles.inputs if settings.missing == "drop" else [])

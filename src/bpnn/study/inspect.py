@@ -9,6 +9,7 @@ from bpnn.settings import Columns
 from bpnn.study.checks import far_values
 from bpnn.study.roles import Roles, assign_roles
 from bpnn.tables import Table
+from bpnn.tables.labels import cell_text
 
 KINDS = {"number": Message("number"), "text": Message("text"), "date": Message("date")}
 
@@ -37,5 +38,5 @@ def describe_values(table: Table, name: str) -> Message | str:
         return Message("{labels}", labels=some(labels, 4))
     ends = column.min(), column.max()
     is_date = table.kind(name) == "date"
-    low, high = (str(end).removesuffix(" 00:00:00") if is_date else f"{end:.10g}" for end in ends)
+    low, high = (cell_text(end) if is_date else f"{end:.10g}" for end in ends)
     return Message("{low} to {high}", low=low, high=high)

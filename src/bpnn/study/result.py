@@ -52,7 +52,7 @@ class Study:
     @cached_property
     def fitted(self) -> np.ndarray:
         """The saved model's outputs on its own training rows. They are not a score."""
-        return self.model.outputs(self.model.encoding.values(self.training.inputs))
+        return self.model.outputs_for(self.training.inputs)
 
     def chosen(self, contender: str = "network") -> np.ndarray:
         """The position of the label that each held-out row was given."""
@@ -166,7 +166,7 @@ class Study:
         """For those rows: their time, or else their number in the file, and the model's answers."""
         table, time, rows = self.data.table, self.data.roles.time, self.new_rows
         where = table.frame[time].array[rows] if time else table.row_numbers[rows]
-        outputs = self.model.outputs(self.model.encoding.values(table.frame.take(rows)))
+        outputs = self.model.outputs_for(table.frame.take(rows))
         return pd.DataFrame({time or "row": where} | self.model.answers(outputs))
 
     @property

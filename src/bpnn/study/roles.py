@@ -81,6 +81,14 @@ def assign_roles(table: Table, settings: Columns, finds_outputs: bool = True) ->
     return roles
 
 
+def describe_inputs(roles: Roles) -> list[Message]:
+    """The inputs, and then what was left out of them."""
+    inputs = Message(
+        "Inputs: {names} (change with --inputs or --ignore).", names=some(roles.inputs, 12)
+    )
+    return [inputs, *describe_roles(roles)]
+
+
 def describe_roles(roles: Roles) -> list[Message]:
     """What was left out of the inputs without being asked, and how to change that."""
     reasons = (TIME, ROW_NUMBER, IDENTIFIER, EMPTY, CONSTANT, OTHER_OUTPUT, NOT_LAGGED)

@@ -156,7 +156,7 @@ def _holdout(examples: Examples, count: int) -> Scheme:
 def _test_table(data: Data, settings: Settings) -> Scheme:
     examples, source = data.examples, data.table.path if settings.test is None else settings.test
     needed = data.roles.inputs + data.roles.targets
-    known = {name: data.table.kind(name) for name in data.table.frame}
+    known = data.table.kinds
     if isinstance(source, str | os.PathLike):
         reading = {
             n: v for n, v in settings.given(Reading).items() if n not in ("sheet", "header_row")

@@ -10,6 +10,7 @@ from bpnn import __version__
 from bpnn.evaluation.scores import Score
 from bpnn.messages import say
 from bpnn.study.result import Study
+from bpnn.tables.labels import cell_text
 
 
 def summarise(study: Study) -> dict[str, Any]:
@@ -79,7 +80,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
+        return cell_text(value)
     if isinstance(value, dict):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -104,7 +104,7 @@ def _run_fold(
     rng, target = np.random.default_rng(stream(settings.seed, FOLD, fold, 0)), fit.model.target
     weighted = with_class_settings(training, settings)
     models = {"network": fit.model, "linear": fit_linear(weighted, rng)}
-    outputs = {name: m.outputs(m.encoding.values(testing.inputs)) for name, m in models.items()}
+    outputs = {name: m.outputs_for(testing.inputs) for name, m in models.items()}
     # Stratified folds use every row's class. A guess from the training rows alone would be low
     # for just the classes being tested, and too easy to beat.
     stratified = isinstance(target, Classes) and scheme.kind in ("folds", "loo")
@@ -123,7 +123,7 @@ def _run_fold(
 
 def _annotate(model: Model, data: Data, trained: np.ndarray, contest: Contest) -> None:
     """Give the model what only the table and the held-out errors can tell it."""
-    model.file_columns = {name: data.table.kind(name) for name in data.table.frame}
+    model.file_columns = data.table.kinds
     model.habits = data.table.habits
     if isinstance(model.target, Classes):
         return

@@ -53,6 +53,10 @@ class Table:
     # Variables lie in the file's rows: `row_numbers` and `letters` describe it turned upright.
     transposed: bool = False
 
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        return {name: self.kind(name) for name in self.frame}
+
     def kind(self, name: str) -> Kind:
         dtype = self.frame[name].dtype
         if isinstance(dtype, pd.CategoricalDtype):

@@ -7,7 +7,7 @@ import numpy as np
 
 from bpnn.evaluation.splits import Split
 from bpnn.kernels import Shape
-from bpnn.model import Classes, Encoding, Model, Network, Softmax
+from bpnn.model import Affine, Classes, Encoding, Model, Network, Softmax
 from bpnn.training.examples import Examples
 from bpnn.training.scaling import fit_scaling, fit_target_scaling
 
@@ -19,14 +19,21 @@ def fit_linear(examples: Examples, rng: np.random.Generator) -> Model:
     encoding = Encoding.fit(examples.inputs)
     examples = examples.thinned(len(encoding.features), rng)
     matrix = encoding.matrix(encoding.values(examples.inputs))
+    if not isinstance(examples.target, Classes):
+        return Model(encoding, standardised_ridge(matrix, examples)[0], examples.target)
+    scaling, folds = fit_scaling(matrix, "standard"), examples.folds(5, rng)
+    network = logistic(scaling(matrix), examples.wanted, examples.relative_weights, folds)
+    return Model(encoding, (scaling, network), examples.target)
+
+
+def standardised_ridge(
+    matrix: np.ndarray, examples: Examples
+) -> tuple[tuple[Affine, Network, Affine], np.ndarray]:
+    """The steps from `matrix` to the targets, and leave-one-out predictions in their units."""
     scaling = fit_scaling(matrix, "standard")
-    x, weights = scaling(matrix), examples.relative_weights
-    if isinstance(examples.target, Classes):
-        network = logistic(x, examples.wanted, weights, examples.folds(5, rng))
-        return Model(encoding, (scaling, network), examples.target)
     forth, back = fit_target_scaling(examples.truth, "standard")
-    network, _ = ridge(x, forth(examples.truth), weights)
-    return Model(encoding, (scaling, network, back), examples.target)
+    line, left_out = ridge(scaling(matrix), forth(examples.truth), examples.relative_weights)
+    return (scaling, line, back), back(left_out)
 
 
 def ridge(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[Network, np.ndarray]:

@@ -12,7 +12,7 @@ from werkzeug.datastructures import FileStorage
 from bpnn.files import write_file
 from bpnn.messages import Message, say
 from bpnn.model import CategoryInput, Classes, Model, load
-from bpnn.report.grids import frame_grid, lone_score_grid, number
+from bpnn.report.grids import frame_grid, known_rows_grids, number
 from bpnn.settings import Reading
 from bpnn.study.commands import command
 from bpnn.study.predict import predict_file, suffix_for
@@ -87,14 +87,7 @@ def predict_upload(run: Run, file: FileStorage, values: dict[str, Any]) -> str:
             result = alias.apply(predict_file(load(run.model), alias.path, out, reading))
     finally:
         alias.path.unlink()
-    grids = [frame_grid(result.first, Message("The first rows:"))]
-    if scores := result.scores:
-        title = Message(
-            "On the {rows:# row|# rows} with a known target (a fair score only if the model did "
-            "not train on them):",
-            rows=result.scored,
-        )
-        grids.append(lone_score_grid(scores, title))
+    grids = [frame_grid(result.first, Message("The first rows:")), *known_rows_grids(result)]
     named = replace(as_table(result.first), path=Path(name))  # `command` needs only its path
     shown = {
         "id": id,

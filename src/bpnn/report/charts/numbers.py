@@ -94,7 +94,7 @@ def _sequence(study: Study) -> Chart:
     limits = rows_shown(len(kept), len(rows))
     if axis and model.margins is not None and len(study.new_rows):
         new = study.new_rows[spaced(len(study.new_rows), 60)]
-        outputs = model.outputs(model.encoding.values(data.table.frame.take(new)))
+        outputs = model.outputs_for(data.table.frame.take(new))
         low, high = model.margins.around(outputs)
         ahead = by_target(study, at=_places(study, new)[1], predicted=outputs, low=low, high=high)
         table = pd.concat([table, ahead], ignore_index=True)

@@ -97,7 +97,7 @@ class Lags:
         recent, ahead = self.recent(history, origins + 1), []
         for step in range(1, steps + 1):
             periods = np.minimum(origins + step, len(history.known) - 1)
-            ahead.append(model.outputs(model.encoding.values(self.table(history, periods, recent))))
+            ahead.append(model.outputs_for(self.table(history, periods, recent)))
             recent = np.concatenate([ahead[-1][:, None], recent[:, :-1]], axis=1)
         return np.stack(ahead, axis=1)
 

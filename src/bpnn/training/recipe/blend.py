@@ -7,11 +7,11 @@ import numpy as np
 from bpnn.evaluation.splits import Split
 from bpnn.model import Affine, Classes, Clip, Curve, Softmax, Steps, Sum, apply_steps
 from bpnn.training.examples import Examples
-from bpnn.training.linear import ridge
+from bpnn.training.linear import standardised_ridge
 from bpnn.training.recipe.members import Candidate, Member
 from bpnn.training.recipe.ranges import Beside, Ranges
 from bpnn.training.records import Run
-from bpnn.training.scaling import fit_scaling, fit_target_scaling
+from bpnn.training.scaling import fit_scaling
 
 # The pull towards equal shares is worth this many rows.
 _EVENNESS = 4.0
@@ -110,15 +110,12 @@ def line_beside(blend: Blend, ranges: Ranges, examples: Examples) -> Beside | No
     usable = examples.groups is None and len(ranges.columns) == len(examples)
     if not (ranges.front and ranges.regresses and usable):
         return None
-    scaling, tested = fit_scaling(ranges.columns, "standard"), blend.bags[0].tested
-    forth, back = fit_target_scaling(examples.truth, "standard")
-    line, left_out = ridge(
-        scaling(ranges.columns), forth(examples.truth), examples.relative_weights
-    )
-    errors = _errors(np.array([blend.held_out, back(left_out)[tested]]), tested, examples)
+    steps, left_out = standardised_ridge(ranges.columns, examples)
+    tested = blend.bags[0].tested
+    errors = _errors(np.array([blend.held_out, left_out[tested]]), tested, examples)
     shares = np.array([_shares(errors[:, :, [k]])[1] for k in range(errors.shape[2])])
     # It was tested with more training rows than the networks, so a small share is no evidence.
-    return Beside((scaling, line, back), shares) if shares.max() > 0.2 else None
+    return Beside(steps, shares) if shares.max() > 0.2 else None
 
 
 def _has_hidden_layer(bag: Bag) -> bool:

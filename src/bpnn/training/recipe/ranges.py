@@ -10,9 +10,9 @@ import numpy as np
 
 from bpnn.model import Affine, Classes, Clip, Encoding, NumberInput, Steps, Sum, apply_steps
 from bpnn.training.examples import Examples
-from bpnn.training.linear import linear_network, ridge
+from bpnn.training.linear import linear_network, standardised_ridge
 from bpnn.training.recipe.axes import principal_axes
-from bpnn.training.scaling import fit_scaling, fit_target_scaling
+from bpnn.training.scaling import fit_scaling
 
 # How far past each end of an input's range the trend goes, in widths of that range.
 REACH = 2.0
@@ -91,9 +91,7 @@ def _widened(ends: Clip, widths: np.ndarray | float) -> Clip:
 
 def _slopes(matrix: np.ndarray, sample: Examples) -> Steps:
     """A ridge regression without its constants: from a change in inputs to one in targets."""
-    scaling = fit_scaling(matrix, "standard")
-    forth, back = fit_target_scaling(sample.truth, "standard")
-    line, _ = ridge(scaling(matrix), forth(sample.truth), sample.relative_weights)
+    (scaling, line, back), _ = standardised_ridge(matrix, sample)
     slopes, biases = line.layers[0]
     return (
         Affine(scaling.scale, np.zeros_like(scaling.shift)),
