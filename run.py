@@ -2,6 +2,8 @@
 
 python run.py train examples/students.xlsx --target sex    (or any other bpnn command)
 python run.py test                                         (further arguments go to pytest)
+
+students.xlsx holds simulated rows.
 """
 
 import os
